@@ -1,0 +1,1 @@
+"""Footfall: procedural quadruped and biped animation for Blender."""

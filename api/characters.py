@@ -1,0 +1,14 @@
+"""Add a built-in character."""
+
+from __future__ import annotations
+
+import bpy
+
+from ..rigs.species import load_species
+from ..scene.character import build_armature
+
+
+def add_character(species: str, *, name: str | None = None) -> bpy.types.Object:
+    """Add a "lion", "horse" or "human" at the origin, facing -Y, and return its armature."""
+    data = load_species(species)
+    return build_armature(data, name or species.title())

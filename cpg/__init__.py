@@ -1,0 +1,1 @@
+"""Coupled oscillators and the gaits that they time."""

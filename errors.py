@@ -1,0 +1,26 @@
+"""What Footfall tells its user: an error stops the work, a notice comes with the result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+
+class FootfallError(Exception):
+    """Bad input. The message names the thing and the way out, and nothing has been changed."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning or a problem. `frame` is None where it concerns the whole clip."""
+
+    code: str
+    frame: float | None
+    message: str
+
+
+def did_you_mean(wanted: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing where no name is close."""
+    closest = get_close_matches(wanted.lower(), list(known), n=1)
+    return f" Did you mean '{closest[0]}'?" if closest else ""

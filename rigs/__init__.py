@@ -1,0 +1,1 @@
+"""Skeletons, rig maps, clips and the built-in characters."""

@@ -1,0 +1,24 @@
+"""Array types, and the check that every frozen record runs on its arrays."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complexfloating[Any, Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def seal(record: object, **shapes: tuple[int, ...]) -> None:
+    """Check that the named fields are finite arrays of these shapes, and make them read-only."""
+    for field, shape in shapes.items():
+        array, label = getattr(record, field), f"{type(record).__name__}.{field}"
+        if array.shape != shape:
+            raise ValueError(f"{label} has shape {array.shape}, not {shape}")
+        if not np.isfinite(array).all():
+            raise ValueError(f"{label} is not finite")
+        array.flags.writeable = False

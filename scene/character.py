@@ -1,0 +1,54 @@
+"""Build a built-in character's armature in the scene."""
+
+from __future__ import annotations
+
+import json
+import math
+
+import bpy
+from mathutils import Vector
+
+from ..rigs.species import BoneSpec, Species
+from .units import metres_per_unit
+
+RIG_MAP_KEY = "footfall_rig_map"
+
+
+def build_armature(species: Species, name: str) -> bpy.types.Object:
+    """Add the armature, and leave it as the only selected object and the active one."""
+    context = bpy.context
+    data = bpy.data.armatures.new(name)
+    data[RIG_MAP_KEY] = json.dumps(species.stored_map)
+    armature = bpy.data.objects.new(name, data)
+    context.collection.objects.link(armature)
+    for other in context.view_layer.objects.selected[:]:
+        other.select_set(False)
+    armature.select_set(True)
+    context.view_layer.objects.active = armature
+
+    scale = 1 / metres_per_unit(context.scene)
+    bpy.ops.object.mode_set(mode="EDIT")
+    for spec in species.bones:
+        bone = data.edit_bones.new(spec.name)
+        bone.head, bone.tail = Vector(spec.head_m) * scale, Vector(spec.tail_m) * scale
+        # Local X points to the character's left, so that every hinge turns about X.
+        bone.align_roll(Vector((1, 0, 0)).cross(bone.vector))
+        bone.parent = data.edit_bones[spec.parent] if spec.parent else None
+        bone.use_connect, bone.use_deform = spec.connected, spec.deform
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+    for spec in species.bones:
+        _set_limits(armature.pose.bones[spec.name], spec)
+    return armature
+
+
+def _set_limits(bone: bpy.types.PoseBone, spec: BoneSpec) -> None:
+    """Limits go in the IK settings, where they guide solvers and never fight a hand-made pose."""
+    if spec.swing_deg is None:
+        return
+    bone.use_ik_limit_x = True
+    bone.ik_min_x, bone.ik_max_x = map(math.radians, spec.swing_deg)
+    bone.lock_ik_y = True
+    bone.lock_ik_z = not spec.spread_deg
+    bone.use_ik_limit_z = bool(spec.spread_deg)
+    bone.ik_min_z, bone.ik_max_z = -math.radians(spec.spread_deg), math.radians(spec.spread_deg)
