@@ -1,0 +1,45 @@
+"""Fixtures for every test. bpy is imported only by the tests that ask for it."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    import bpy
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture
+def scene() -> bpy.types.Scene:
+    """A fresh, empty factory scene."""
+    import bpy
+
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    return bpy.context.scene
+
+
+@pytest.fixture(scope="session")
+def shared() -> Path:
+    """The folder of outside data and tools that may stand beside the checkout."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the reference data in ../shared, which is not part of the repository")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def soles(shared: Path) -> ModuleType:
+    """An independent measure of feet, taken from the deformed mesh."""
+    path = shared / "tools" / "soles.py"
+    if not path.is_file():
+        pytest.skip("needs ../shared/tools/soles.py, which is not part of the repository")
+    spec = importlib.util.spec_from_file_location("soles", path)
+    module = sys.modules["soles"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
