@@ -1,0 +1,27 @@
+# Every target first makes its own environment, .venv-<Blender version>.
+# BLENDER=4.5 or BLENDER=5.2 picks the version; the default is the newest with a Python here.
+PYTHON ?= python3
+BLENDER ?= auto
+IN_ENV = $(PYTHON) scripts/environment.py
+
+.PHONY: demo test lint zip bench
+
+demo:
+	@$(IN_ENV) $(BLENDER) -m footfall.batch.demo out
+
+test:
+	@$(IN_ENV) $(BLENDER) -m pytest $(ARGS)
+
+# The type stubs are Blender 5.2's. mypy needs the checkout under the package's name.
+lint:
+	@$(IN_ENV) 5.2 -m ruff check .
+	@$(IN_ENV) 5.2 -m ruff format --check .
+	@mkdir -p .mypy_cache/source && ln -sfn ../.. .mypy_cache/source/footfall
+	@cd .mypy_cache/source && $(PYTHON) footfall/scripts/environment.py 5.2 \
+		-m mypy --config-file footfall/pyproject.toml --cache-dir .. -p footfall
+
+zip:
+	@$(IN_ENV) $(BLENDER) scripts/build_zip.py dist
+
+bench:
+	@$(IN_ENV) $(BLENDER) benchmarks/generate_gait.py $(ARGS)

@@ -1,0 +1,1 @@
+"""Work without a window: the command line, previews and the demo."""
