@@ -6,9 +6,12 @@ import bpy
 
 from ..rigs.species import load_species
 from ..scene.character import build_armature
+from ..scene.skin import build_skin
 
 
 def add_character(species: str, *, name: str | None = None) -> bpy.types.Object:
     """Add a "lion", "horse" or "human" at the origin, facing -Y, and return its armature."""
     data = load_species(species)
-    return build_armature(data, name or species.title())
+    armature = build_armature(data, name or species.title())
+    build_skin(data, armature)
+    return armature

@@ -1,0 +1,1 @@
+"""The built-in characters' skins, made from `characters/<species>/body.toml` with numpy alone."""

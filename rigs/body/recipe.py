@@ -1,0 +1,189 @@
+"""Read `characters/<species>/body.toml`. The format is described in docs/characters.md."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..species import FOLDER
+from .shapes import WORLD, Blob, Frame, Loft, Rod, Shape, resample
+
+Row = dict[str, Any]
+ZERO = (0.0, 0.0, 0.0)
+
+
+class Colour(NamedTuple):
+    name: str
+    linear_rgb: tuple[float, ...]
+    roughness: float
+
+
+class Joint(NamedTuple):
+    """How the skin passes from a bone's parent to the bone."""
+
+    reach_m: float  # to each side of the joint
+    shift_m: float = 0.0  # of the halfway line, along the bone
+
+
+class Paint(NamedTuple):
+    colour: int
+    shapes: tuple[Shape, ...]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One closed surface, or a left and right pair."""
+
+    shapes: tuple[Shape, ...]
+    colour: int
+    paints: tuple[Paint, ...]
+    cell_m: float
+    edge_m: float
+    turn_deg: float
+    soften_m: float  # how far the weights of neighbouring shapes run into each other
+
+
+@dataclass(frozen=True)
+class Locks:
+    """Tapered locks of hair, rooted along a line or spread over a region."""
+
+    part: str
+    colours: tuple[int, ...]
+    count: int
+    line_m: Floats | None  # (points, 3)
+    region: tuple[Shape, ...]
+    comb: Floats  # (3,)
+    parted: bool  # the right side mirrors the left
+    fan_from_m: Floats | None  # (3,)
+    length_m: tuple[float, ...]
+    width_m: float
+    thickness_m: float
+    lift_m: float
+    cling: float
+    stray: float
+
+
+@dataclass(frozen=True)
+class Line:
+    """A cord laid on the skin: a mouth, a brow, a lace."""
+
+    part: str
+    colour: int
+    path_m: Floats  # (points, 4): x, y, z, radius
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Rings of colour raised from the skin: an eye, a nostril. It looks along the frame's -Y."""
+
+    part: str
+    frame: Frame
+    rings_m: Floats  # (rings, 4), outermost first: half width, half height, relief, almond
+    colours: tuple[int, ...]  # inside each ring
+
+
+@dataclass(frozen=True)
+class Recipe:
+    colours: tuple[Colour, ...]
+    joints: dict[str, Joint]
+    parts: dict[str, Part]
+    locks: tuple[Locks, ...]
+    lines: tuple[Line, ...]
+    patches: tuple[Patch, ...]
+
+
+def load_recipe(species: str) -> Recipe:
+    data = tomllib.loads((FOLDER / species / "body.toml").read_text(encoding="utf-8"))
+    reader = _Reader(data)
+    return Recipe(
+        colours=tuple(_colour(name, *row) for name, row in data["colours"].items()),
+        joints={bone: Joint(*np.atleast_1d(row)) for bone, row in data["joints"].items()},
+        parts={name: reader.part(row) for name, row in data["parts"].items()},
+        locks=tuple(map(reader.locks, data.get("locks", ()))),
+        lines=tuple(map(reader.line, data.get("lines", ()))),
+        patches=tuple(map(reader.patch, data.get("patches", ()))),
+    )
+
+
+def _colour(name: str, srgb_hex: str, roughness: float) -> Colour:
+    srgb = (byte / 255 for byte in bytes.fromhex(srgb_hex.removeprefix("#")))
+    linear = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in srgb)
+    return Colour(name, tuple(linear), roughness)
+
+
+class _Reader:
+    """Turns rows into records, looking up the colours, chains and frames that they name."""
+
+    def __init__(self, data: Row) -> None:
+        self.colours = {name: index for index, name in enumerate(data["colours"])}
+        self.chains = data["chains"]
+        self.frames = {"world": WORLD}
+        for name, row in data.get("frames", {}).items():
+            self.frames[name] = self.frame(row)
+
+    def frame(self, row: Row) -> Frame:
+        parent = self.frames[row.get("frame", "world")]
+        return parent.child(row.get("at", ZERO), row.get("turn", ZERO))
+
+    def shape(self, row: Row) -> Shape:
+        solid: Blob | Rod | Loft
+        if "blob" in row:
+            solid = Blob(tuple(row["blob"]))
+        elif "rod" in row:
+            path = np.array(row["rod"], float)
+            solid = Rod(resample(path, 3 * len(path)) if row.get("curved") else path)
+        else:
+            sections = sorted([*section, 0.0, 0.0][:6] for section in row["loft"])
+            axis = {"y": 1, "z": 2}[row["along"]]
+            solid = Loft(axis, np.array(sections), tuple(row["ends"]), row.get("square", 0.0))
+        bones = self.chains.get(row["bones"], [row["bones"]]) if "bones" in row else ()
+        blend_m, carve = row.get("blend", 0.002), row.get("carve", False)
+        return Shape(solid, self.frame(row), blend_m, carve, tuple(bones))
+
+    def part(self, row: Row) -> Part:
+        shared = {key: row[key] for key in ("bones", "frame") if key in row}
+        paints = (
+            Paint(self.colours[p["colour"]], tuple(self.shape(shared | s) for s in p["shapes"]))
+            for p in row.get("paints", ())
+        )
+        return Part(
+            shapes=tuple(self.shape(shared | shape) for shape in row["shapes"]),
+            colour=self.colours[row["colour"]],
+            paints=tuple(paints),
+            cell_m=row["cell"],
+            edge_m=row["edge"],
+            turn_deg=row.get("edge_turn", 35.0),
+            soften_m=row.get("soften", 0.02),
+        )
+
+    def locks(self, row: Row) -> Locks:
+        return Locks(
+            part=row["on"],
+            colours=tuple(self.colours[name] for name in row["colours"]),
+            count=row["count"],
+            line_m=np.array(row["line"], float) if "line" in row else None,
+            region=tuple(map(self.shape, row.get("region", ()))),
+            comb=np.array(row["comb"], float),
+            parted=row.get("parted", False),
+            fan_from_m=np.array(row["fan_from"], float) if "fan_from" in row else None,
+            length_m=tuple(row["length"]),
+            width_m=row["width"],
+            thickness_m=row["thickness"],
+            lift_m=row.get("lift", 0.0),
+            cling=row.get("cling", 1.0),
+            stray=row.get("stray", 0.1),
+        )
+
+    def line(self, row: Row) -> Line:
+        path = np.array(row["path"], float)
+        path[:, :3] = self.frame(row).to_world(path[:, :3])
+        return Line(row["on"], self.colours[row["colour"]], path)
+
+    def patch(self, row: Row) -> Patch:
+        rings = np.array([[*ring[1:], 0.0][:4] for ring in row["rings"]])
+        colours = tuple(self.colours[ring[0]] for ring in row["rings"])
+        return Patch(row["on"], self.frame(row), rings, colours)

@@ -1,0 +1,82 @@
+"""Skin weights: a point follows the shapes that it lies on, and a shape its chain of bones."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..species import Species
+from .mesh import half_edges, smoothstep, sum_at, unit
+from .recipe import Joint, Part
+from .shapes import distance
+
+MAX_BONES = 4  # what game engines and glTF's first weight set hold
+SMOOTHING_STEPS = 6
+
+
+def bone_columns(species: Species) -> dict[str, int]:
+    """Each deforming bone's column in a mesh's weights."""
+    return {name: i for i, name in enumerate(b.name for b in species.bones if b.deform)}
+
+
+def part_weights(
+    species: Species, joints: Mapping[str, Joint], part: Part, points: Floats, faces: Ints
+) -> Floats:
+    """Weights (vertices, bones) of a part's left half."""
+    solids = [shape for shape in part.shapes if not shape.carve]
+    chains = list(dict.fromkeys(shape.bones for shape in solids))
+    gaps = np.column_stack([distance([s for s in solids if s.bones == c], points) for c in chains])
+    shares = smoothstep(1 - (gaps - gaps.min(axis=1, keepdims=True)) / part.soften_m)
+
+    # Spreading shares along the surface, not through the air, keeps limbs from pulling on a
+    # belly that is merely near. The midline follows no limb, so the halves stay joined.
+    is_limb = np.array([any(bone.endswith(".L") for bone in chain) for chain in chains])
+    seam = np.flatnonzero(points[:, 0] == 0)
+    start, end = half_edges(faces)
+    for _ in range(SMOOTHING_STEPS):
+        shares = sum_at(start, shares[start] + 2 * shares[end], len(points))
+        shares[seam] = np.where(is_limb, 0, shares[seam] + 1e-6)
+        shares /= shares.sum(axis=1, keepdims=True)
+    return np.sum(
+        [shares[:, [i]] * _along(species, joints, c, points) for i, c in enumerate(chains)], axis=0
+    )
+
+
+def _along(
+    species: Species, joints: Mapping[str, Joint], chain: tuple[str, ...], points: Floats
+) -> Floats:
+    """Weights that pass from bone to bone across the plane that halves each joint's angle."""
+    columns, bones = bone_columns(species), {bone.name: bone for bone in species.bones}
+    weights = np.zeros((len(points), len(columns)))
+    weights[:, columns[chain[0]]] = 1
+    for before, after in pairwise(bones[name] for name in chain):
+        head, joint = np.array(after.head_m), joints[after.name]
+        arriving = unit(head - np.add(before.head_m, before.tail_m) / 2) * after.connected
+        normal = unit(arriving + unit(after.tail_m - head))
+        beyond = smoothstep(0.5 + ((points - head) @ normal - joint.shift_m) / (2 * joint.reach_m))
+        weights[:, columns[after.name]] = weights[:, columns[before.name]] * beyond
+        weights[:, columns[before.name]] *= 1 - beyond
+    return weights
+
+
+def borrowed(host_points: Floats, host_weights: Floats, points: Floats) -> Floats:
+    """The weights of the skin nearest to each point, for whatever lies on it."""
+    low, high = points.min(axis=0) - 0.1, points.max(axis=0) + 0.1
+    close = ((host_points > low) & (host_points < high)).all(axis=1)
+    host_points, host_weights = host_points[close], host_weights[close]
+    squared = (points**2).sum(axis=1)[:, None] + (host_points**2).sum(axis=1)
+    squared -= 2 * np.einsum("ik,jk->ij", points, host_points)
+    nearest = np.argpartition(squared, 4, axis=1)[:, :4]
+    pull = 1 / (np.take_along_axis(squared, nearest, axis=1) + 1e-6)
+    return np.einsum("ij,ijk->ik", pull / pull.sum(axis=1, keepdims=True), host_weights[nearest])
+
+
+def limited(weights: Floats) -> Floats:
+    """At most MAX_BONES weights a vertex, summing to one."""
+    # Lowering all by the first that is dropped leaves no step where the choice of bones changes.
+    dropped = np.sort(weights, axis=1)[:, [-MAX_BONES - 1]]
+    weights = (weights - dropped.clip(min=0.004)).clip(min=0)
+    return weights / weights.sum(axis=1, keepdims=True)

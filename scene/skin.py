@@ -1,0 +1,68 @@
+"""Give a built-in character's armature its skinned, coloured mesh."""
+
+from __future__ import annotations
+
+import math
+
+import bpy
+import numpy as np
+
+from ..rigs.body.build import Body, build_body
+from ..rigs.body.recipe import Colour
+from ..rigs.species import Species
+from .units import metres_per_unit
+
+MATERIAL_KEY = "footfall_colour"
+CREASE_DEG = 65  # sharper edges, such as a sole's rim or the side of a lock, are shaded as edges
+
+
+def build_skin(species: Species, armature: bpy.types.Object) -> bpy.types.Object:
+    """Add the mesh beside the armature, as its child. The selection stays as it is."""
+    body = build_body(species)
+    mesh = bpy.data.meshes.new(f"{armature.name} Body")
+    points = body.points_m / metres_per_unit(bpy.context.scene)
+    mesh.from_pydata(points.tolist(), [], body.faces.tolist(), shade_flat=False)
+    for colour in body.colours:
+        mesh.materials.append(_material(species, colour))
+    mesh.polygons.foreach_set("material_index", body.face_colours.astype(np.int32))
+    mesh.set_sharp_from_angle(angle=math.radians(CREASE_DEG))
+
+    skin = bpy.data.objects.new(mesh.name, mesh)
+    _add_weights(skin, body)
+    skin.parent = armature
+    modifier = skin.modifiers.new("Armature", "ARMATURE")
+    assert isinstance(modifier, bpy.types.ArmatureModifier)
+    modifier.object = armature
+    for collection in armature.users_collection:
+        collection.objects.link(skin)
+    return skin
+
+
+def _add_weights(skin: bpy.types.Object, body: Body) -> None:
+    for bone, weights in zip(body.bones, body.weights.T, strict=True):
+        group = skin.vertex_groups.new(name=bone)
+        group.add(np.flatnonzero(weights == 1).tolist(), 1.0, "REPLACE")
+        shared = np.flatnonzero((weights > 0) & (weights < 1))
+        for vertex, weight in zip(shared.tolist(), weights[shared].tolist(), strict=True):
+            group.add((vertex,), weight, "REPLACE")
+
+
+def _material(species: Species, colour: Colour) -> bpy.types.Material:
+    """The material of an earlier character of this species, as it now is, or else a new one."""
+    # Found by a tag and not by name, so that a user's own "Horse Coat" is never taken.
+    tag = f"{species.name}/{colour.name}"
+    for material in bpy.data.materials:
+        if material.library is None and material.get(MATERIAL_KEY) == tag:
+            return material
+
+    material = bpy.data.materials.new(f"{species.name} {colour.name}".replace("_", " ").title())
+    material[MATERIAL_KEY] = tag
+    material.diffuse_color = (*colour.linear_rgb, 1.0)
+    material.roughness = colour.roughness
+    if material.node_tree is None:  # before Blender 5, a new material has no nodes
+        material.use_nodes = True
+    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Base Color"].default_value = material.diffuse_color
+    shader.inputs["Roughness"].default_value = colour.roughness
+    shader.inputs["Specular IOR Level"].default_value = 0.25  # more turns dark hair grey
+    return material
