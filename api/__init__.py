@@ -2,5 +2,8 @@
 
 from ..errors import FootfallError
 from .characters import add_character
+from .check import check_motion
+from .gait import generate_gait
+from .rig import map_rig
 
-__all__ = ["FootfallError", "add_character"]
+__all__ = ["FootfallError", "add_character", "check_motion", "generate_gait", "map_rig"]

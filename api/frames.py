@@ -1,0 +1,43 @@
+"""Frame ranges as the public functions take them, and running their long work to its end."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import Any, TypeVar
+
+from ..errors import FootfallError
+from ..motion.controls import require_whole
+
+MAX_FRAMES = 100_000
+LAST_FRAME = 1_048_574  # Blender's own limit, either side of zero
+
+Result = TypeVar("Result")
+
+
+def require_range(frames: Any) -> tuple[int, int]:
+    try:
+        first, last = frames
+    except (TypeError, ValueError):
+        raise FootfallError(f"frames must be (first, last), not {frames!r}.") from None
+    first = require_whole("The first frame", first, -LAST_FRAME, LAST_FRAME)
+    if isinstance(last, int | float) and last - first >= MAX_FRAMES:
+        raise FootfallError(
+            f"Frames {first} to {last} are over the limit of {MAX_FRAMES:,} frames. "
+            "Use a shorter range, or a loop."
+        )
+    last = require_whole("The last frame", last, -LAST_FRAME, first + MAX_FRAMES - 1)
+    if last < first:
+        raise FootfallError(
+            f"The frame range {first} to {last} is reversed. Give the earlier frame first."
+        )
+    return first, require_whole("The last frame", last, -LAST_FRAME, LAST_FRAME)
+
+
+def finish(work: Generator[float, None, Result]) -> Result:
+    """Run a generator of progress, and return its result."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as done:
+            result: Result = done.value
+            return result

@@ -1,0 +1,76 @@
+"""The animator's controls over a gait, and their limits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from ..errors import FootfallError
+
+RANGES = {
+    "stride_length": (0.25, 2.0),
+    "step_height": (0.1, 3.0),
+    "stance_width": (0.0, 3.0),
+    "crouch": (0.0, 1.0),
+    "bounce": (0.0, 3.0),
+    "spine": (0.0, 3.0),
+    "head": (0.0, 3.0),
+    "tail": (0.0, 3.0),
+    "variation": (0.0, 1.0),
+    "duty": (0.1, 0.9),
+    "coupling": (0.0, 4.0),
+}
+# Blender stores a slider as float32, which can lie just outside its own limit.
+_FLOAT32_SLACK = 1e-6
+
+
+@dataclass(frozen=True)
+class Controls:
+    """Factors on the gait's natural amounts, but for the last five."""
+
+    stride_length: float = 1.0
+    step_height: float = 1.0
+    stance_width: float = 1.0
+    bounce: float = 1.0
+    spine: float = 1.0
+    head: float = 1.0
+    tail: float = 1.0
+    coupling: float = 1.0
+    crouch: float = 0.0
+    variation: float = 0.0
+    duty: float | None = None
+    phase_offsets: Mapping[str, float] | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in RANGES.items():
+            value = getattr(self, name)
+            if name != "duty" or value is not None:
+                require_number(name, value, low, high)
+        require_whole("seed", self.seed, -(2**63), 2**63)
+        if not isinstance(self.phase_offsets, Mapping | None):
+            raise FootfallError(
+                f"phase_offsets must give a fraction by leg, such as {{'LF': 0.25}}, "
+                f"not {self.phase_offsets!r}."
+            )
+        for leg, offset in (self.phase_offsets or {}).items():
+            require_number(f"The phase offset of {leg}", offset, -1, 1)
+
+
+def require_number(name: str, value: object, low: float, high: float = math.inf) -> float:
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not (math.isfinite(number) and low - _FLOAT32_SLACK <= number <= high + _FLOAT32_SLACK):
+        span = f"from {low:g} to {high:g}" if math.isfinite(high) else f"of {low:g} or more"
+        raise FootfallError(f"{name} must be a number {span}, not {value!r}.")
+    return min(max(number, low), high)
+
+
+def require_whole(name: str, value: object, low: int, high: int) -> int:
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if not (whole and isinstance(value, Real) and low <= float(value) <= high):
+        raise FootfallError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}."
+        )
+    return math.trunc(value)

@@ -1,0 +1,184 @@
+"""How one kind of animal moves in each gait, read from `styles/<name>.toml`.
+
+Angles are degrees and lengths are hip heights, so that a style fits any size. A gait's table
+overrides the gait that it is `like`, or else the file's `[base]`.
+"""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..errors import FootfallError
+
+FOLDER = Path(__file__).parent / "styles"
+
+Keys = tuple[float, ...]
+# An amplitude, and when it peaks: in strides after the touchdown of the legs that it follows.
+Wave = tuple[float, float]
+STILL = (0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Timing:
+    froude: float  # of the natural speed, at which the rest of the style is given
+    froude_range: tuple[float, float]  # where the gait is believable
+    stride: float
+    stride_exponent: float  # stride grows as Froude to this power
+    duty: float
+    duty_exponent: float
+    duty_range: tuple[float, float]
+    longest_stance: float  # the most ground that the body can cover over one foot
+
+
+@dataclass(frozen=True)
+class LegStyle:
+    """Joints go by role, and their angles are flexion from rest.
+
+    Stance keys are evenly spaced from touchdown to lift-off. Swing keys are evenly spaced between
+    the two, without them: a swing starts and ends in whatever pose its stances need.
+    """
+
+    stance: Mapping[str, Keys]
+    swing: Mapping[str, Keys]
+    fold: Mapping[str, float]  # how the joints share the work of shortening a planted leg
+    roll: Keys  # the sole's pitch on the ground, heel up
+    sweep: Keys  # how far the swing has come, from 0 at lift-off to 1 at touchdown
+    stretch: float = 0.0  # how far the fold may open past the stance keys before the body drops
+    ahead: float = 0.0  # the footprint's lead on its place at rest, as a share of the stance
+    track: float = 1.0  # the footprint's distance from the midline, against its place at rest
+    toe_out: float = 0.0
+    swing_out: float = 0.0  # how wide the foot passes the other leg
+    clearance: float = 0.02
+    girdle_share: float = 0.0  # of the whole leg's swing
+    girdle_slide: float = 0.0  # along the ribs, per radian of that swing
+    girdle_rise: float = 0.0  # under load; it hangs as much lower without
+
+
+@dataclass(frozen=True)
+class GirdleStyle:
+    vault: Wave = STILL  # rise, twice a stride
+    yaw: Wave = STILL  # left side forward
+    roll: Wave = STILL  # left side up
+    sway: Wave = STILL  # to the left
+
+
+@dataclass(frozen=True)
+class TrunkStyle:
+    spring: bool = False  # whether the body bounces on the ground force and flies between
+    force_peak: float = 0.0  # how much sharper than a half sine that force is
+    fore_weight: float = 0.0
+    rock: float = 0.0  # 1 lets each end bounce on its own legs; 0 keeps the trunk level
+    surge: Wave = STILL  # forward, twice a stride
+    lean: float = 0.0
+    pelvis_tilt: float = 0.0
+    arch: float = 0.0  # rounding of the back
+    flex_once: Wave = STILL
+    flex_twice: Wave = STILL
+    flex_centre: float = 0.5  # where the back bends most, from pelvis to chest
+
+
+@dataclass(frozen=True)
+class NeckStyle:
+    lower: float = 0.0
+    head_pitch: float = 0.0
+    nod_once: Wave = STILL
+    nod_twice: Wave = STILL
+    head_follow: float = 0.0  # the head's share of the nod
+    delay: float = 0.0  # strides from the neck's base to the head
+    steady: float = 1.0  # how much of the chest's turning the head ignores
+    level: float = 0.0  # how much of the chest's rise and fall the neck takes out
+    turn: Wave = STILL
+
+
+@dataclass(frozen=True)
+class TailStyle:
+    stream: float = 0.0  # from hanging as at rest to lying along `elevation`
+    elevation: tuple[float, float] = (0.0, 0.0)  # at base and tip
+    lift_once: Wave = STILL
+    lift_twice: Wave = STILL
+    swish: Wave = STILL
+    delay: float = 0.0  # strides from base to tip
+
+
+@dataclass(frozen=True)
+class ArmStyle:
+    spread: float = 0.0
+    inward: float = 0.0
+    forward: float = 0.0
+    swing: Wave = STILL
+    elbow: float = 0.0
+    elbow_swing: Wave = STILL
+    wrist_swing: Wave = STILL
+
+
+@dataclass(frozen=True)
+class GaitStyle:
+    timing: Timing
+    trunk: TrunkStyle
+    hips: GirdleStyle
+    shoulders: GirdleStyle
+    neck: NeckStyle
+    tail: TailStyle
+    arms: ArmStyle
+    legs: Mapping[str, LegStyle] = field(default_factory=dict)  # "hind", and "fore" if any
+
+    def leg(self, name: str) -> LegStyle:
+        return self.legs["fore" if is_fore(name) else "hind"]
+
+
+@dataclass(frozen=True)
+class Style:
+    gaits: Mapping[str, GaitStyle]
+    auto: Mapping[str, float]  # the Froude number from which each gait is chosen, rising
+    aliases: Mapping[str, str]
+
+
+def is_fore(leg: str) -> bool:
+    return leg.endswith("F")
+
+
+def side(limb: str) -> int:
+    """The sign of X on the limb's side."""
+    return 1 if limb.startswith("L") else -1
+
+
+@cache
+def load_style(name: str, kind: str) -> Style:
+    files = {
+        path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
+        for path in sorted(FOLDER.glob("*.toml"))
+    }
+    known = [style for style, data in files.items() if data["kind"] == kind]
+    if name not in known:
+        raise FootfallError(f"There is no {kind} style '{name}'. Choose from: {', '.join(known)}.")
+    data = files[name]
+    tables = {"base": data["base"]}
+    for gait, table in data["gaits"].items():
+        tables[gait] = _merged(tables[table.pop("like", "base")], table)
+    gaits = {gait: _gait_style(tables[gait]) for gait in data["gaits"]}
+    return Style(gaits, data["auto"], data.get("aliases", {}))
+
+
+def _gait_style(table: dict[str, Any]) -> GaitStyle:
+    return GaitStyle(
+        timing=Timing(**table["timing"]),
+        trunk=TrunkStyle(**table.get("trunk", {})),
+        hips=GirdleStyle(**table.get("hips", {})),
+        shoulders=GirdleStyle(**table.get("shoulders", {})),
+        neck=NeckStyle(**table.get("neck", {})),
+        tail=TailStyle(**table.get("tail", {})),
+        arms=ArmStyle(**table.get("arms", {})),
+        legs={end: LegStyle(**table[end]) for end in ("hind", "fore") if end in table},
+    )
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        merged[key] = _merged(base.get(key, {}), value) if isinstance(value, dict) else value
+    return merged

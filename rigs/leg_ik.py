@@ -1,0 +1,99 @@
+"""Inverse kinematics for a chain of hinges under a two-axis hip or shoulder.
+
+The hinges keep the chain in one plane, so its links are complex numbers y + iz, and a turn about
+X is a product with exp(i angle). Hinges move together in fixed proportions, which leaves a single
+unknown, the fold, to set the leg's length. The answer is therefore unique and smooth in time.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Complexes, Floats, seal
+
+# A joint slows over this last stretch of its range, and so never stops with a jolt.
+CUSHION_RAD = np.radians(3)
+FOLD_RANGE_RAD = (-1.5, 2.5)
+LONGEST_STEP_RAD, MOST_STEPS, TOLERANCE = 0.3, 24, 1e-8
+
+
+class Reach(NamedTuple):
+    spread_rad: Floats  # (samples,) the top joint, about Y
+    aim_rad: Floats  # (samples,) the direction from top to end, within the leg's plane
+    hinges_rad: Floats  # (samples, hinges)
+    fold_rad: Floats  # (samples,)
+    miss_m: Floats  # (samples,)
+
+
+@dataclass(frozen=True, eq=False)
+class HingeChain:
+    joints_m: Floats  # (hinges + 2, 3) at rest: the top joint, each hinge, and the end
+    limits_rad: Floats  # (hinges, 2)
+
+    def __post_init__(self) -> None:
+        hinges = len(self.limits_rad)
+        seal(self, joints_m=(hinges + 2, 3), limits_rad=(hinges, 2))
+
+    @property
+    def offset_m(self) -> float:
+        """How far the end lies to the side of the top."""
+        return float(self.joints_m[-1, 0] - self.joints_m[0, 0])
+
+    def _cushioned(self, hinges_rad: Floats) -> tuple[Floats, Floats]:
+        """The angles held to the free part of their ranges, and each cushion's width."""
+        low, high = self.limits_rad.T
+        cushion = np.minimum(CUSHION_RAD, (high - low) / 2).clip(1e-9)
+        return hinges_rad.clip(low + cushion, high - cushion), cushion
+
+    def limited(self, hinges_rad: Floats) -> tuple[Floats, Floats]:
+        """The angles eased into their limits, and the slope of that easing."""
+        free, cushion = self._cushioned(hinges_rad)
+        slope = np.exp(-np.abs(hinges_rad - free) / cushion)
+        return free + np.sign(hinges_rad - free) * cushion * (1 - slope), slope
+
+    def unlimited(self, hinges_rad: Floats) -> Floats:
+        """The angles that `limited` eases into these."""
+        free, cushion = self._cushioned(hinges_rad)
+        slope = (1 - np.abs(hinges_rad - free) / cushion).clip(1e-6)
+        return free - np.sign(hinges_rad - free) * cushion * np.log(slope)
+
+    def links(self, hinges_rad: Floats) -> Complexes:
+        """Each link (samples, hinges + 1), with the top joint at rest."""
+        rest = np.diff(self.joints_m[:, 1] + 1j * self.joints_m[:, 2])
+        links = np.tile(rest, (len(hinges_rad), 1))
+        links[:, 1:] *= np.exp(1j * hinges_rad.cumsum(axis=1))
+        return links
+
+    def length_m(self, hinges_rad: Floats) -> Floats:
+        return np.hypot(np.abs(self.links(hinges_rad).sum(axis=1)), self.offset_m)
+
+    def top_rad(self, aim_rad: Floats, hinges_rad: Floats) -> Floats:
+        """The top joint's turn about X that points the chain along `aim_rad`."""
+        return aim_rad - np.angle(1j * self.links(hinges_rad).sum(axis=1))
+
+    def reach(self, target_m: Floats, wanted_rad: Floats, fold_shares: Floats) -> Reach:
+        """Put the end on `target_m` (samples, 3), measured from the top joint in its parent's frame.
+
+        The hinges take `wanted_rad` (samples, hinges) plus a fold in the given shares (hinges,).
+        """
+        x, y, z = target_m.T
+        depth = np.sqrt((x**2 + z**2 - self.offset_m**2).clip(1e-12))
+        spread = np.arctan2(self.offset_m, depth) - np.arctan2(x, -z)
+        distance = np.hypot(y, depth)
+
+        fold = np.zeros(len(target_m))
+        for step in range(MOST_STEPS + 1):
+            hinges, easing = self.limited(wanted_rad + fold[:, None] * fold_shares)
+            links = self.links(hinges)
+            span = links.sum(axis=1)
+            excess = np.abs(span) - distance
+            if step == MOST_STEPS or np.all(np.abs(excess) <= TOLERANCE * distance):
+                break
+            moving = 1j * (links[:, 1:] * (easing * fold_shares).cumsum(axis=1)).sum(axis=1)
+            shortening = (-(moving * span.conj()).real / np.abs(span)).clip(1e-9)
+            fold += (excess / shortening).clip(-LONGEST_STEP_RAD, LONGEST_STEP_RAD)
+            fold = fold.clip(*FOLD_RANGE_RAD)
+        return Reach(spread, np.arctan2(y, depth), hinges, fold, np.abs(excess))

@@ -1,0 +1,75 @@
+"""All that the solver and the motion check know of a character."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats
+from .clip import Clip
+from .rig_map import RigMap
+from .rotations import rotate
+from .skeleton import BonePose, Skeleton
+from .sole import Sole
+
+# In hip heights: skin below this belongs to the feet, if it is this near to one.
+FOOT_HEIGHT, FOOT_RADIUS = 0.045, 0.35
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    skeleton: Skeleton
+    map: RigMap
+    soles: Mapping[str, Sole]  # by leg
+    height_m: float
+
+    @property
+    def hip_height_m(self) -> float:
+        return _hip_height_m(self.skeleton, self.map)
+
+    def sole_points(self, leg: str, foot: BonePose, toe: BonePose) -> Floats:
+        """The leg's sole outline (samples, points, 3). With no toe bone, `toe` is the foot."""
+        roles, outline = self.map.leg_roles[leg], self.soles[leg].outline_m
+        toe_head = self.skeleton.head(roles.get("toe", roles["foot"]))
+        on_toe = outline[:, 1] <= toe_head[1]
+        parts = (
+            (toe, outline[on_toe] - toe_head),
+            (foot, outline[~on_toe] - self.skeleton.head(roles["foot"])),
+        )
+        return np.concatenate(
+            [pose.head_m[:, None] + rotate(pose.turn[:, None], points) for pose, points in parts],
+            axis=1,
+        )
+
+    def sole_track(self, leg: str, clip: Clip) -> Floats:
+        """The leg's sole outline through a clip, before its travel and heading."""
+        roles = self.map.leg_roles[leg]
+        bones = map(self.skeleton.index, (roles["foot"], roles.get("toe", roles["foot"])))
+        return self.sole_points(
+            leg, *(BonePose(clip.turns[:, b], clip.heads_m[:, b]) for b in bones)
+        )
+
+
+def measure_rig(skeleton: Skeleton, rig_map: RigMap, skin_m: Floats) -> Rig:
+    """Find the soles on the rest mesh (vertices, 3), or under the bones of a foot that has none."""
+    size = _hip_height_m(skeleton, rig_map)
+    low = skin_m[skin_m[:, 2] < FOOT_HEIGHT * size]
+    ankles = np.array([skeleton.head(roles["foot"]) for roles in rig_map.leg_roles.values()])
+    distances = np.linalg.norm(low[:, None, :2] - ankles[:, :2], axis=-1)
+    soles = {}
+    for i, (leg, bones) in enumerate(rig_map.legs.items()):
+        points = low[(distances.argmin(axis=1) == i) & (distances[:, i] < FOOT_RADIUS * size)]
+        if len(points) < 3 or np.ptp(points[:, 1]) < 1e-3 * size:
+            heel_y = ankles[i, 1] + ankles[i, 2] / 2
+            toe_y = min(skeleton.tails_m[skeleton.index(bones[-1]), 1], heel_y - 0.01 * size)
+            points = np.array([(0, toe_y, 0), (0, heel_y, 0)])
+        soles[leg] = Sole.under(points, ankles[i, 0])
+    height = np.concatenate([skin_m, skeleton.heads_m, skeleton.tails_m])[:, 2].max()
+    return Rig(skeleton, rig_map, soles, float(height))
+
+
+def _hip_height_m(skeleton: Skeleton, rig_map: RigMap) -> float:
+    hips = [skeleton.head(rig_map.leg_roles[leg]["upper"]) for leg in rig_map.hind_legs]
+    return float(np.mean(hips, axis=0)[2])

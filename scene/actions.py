@@ -1,0 +1,98 @@
+"""Write sampled channels into an action as Bezier keys, and read its curves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+from ..curves.hermite import central_slopes
+from ..rigs.arrays import Floats
+
+# Samples wanted before the first key and after the last, to give those keys their slopes.
+RUN_UP = 2
+# A channel that moves less than this gets a key at each end and no more.
+STILL = 2e-6
+_ALIGNED = bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items["ALIGNED"].value
+
+
+class Channel(NamedTuple):
+    group: str
+    data_path: str
+    values: Floats  # (samples, components)
+
+
+def fcurves(
+    action: bpy.types.Action, slot: bpy.types.ActionSlot | None = None
+) -> Iterator[bpy.types.FCurve]:
+    """The curves of one slot, or of all."""
+    for layer in action.layers:
+        for strip in layer.strips:
+            for bag in strip.channelbags:
+                if slot is None or bag.slot_handle == slot.handle:
+                    yield from bag.fcurves
+
+
+def strips(tracks: Iterable[bpy.types.NlaTrack]) -> Iterator[bpy.types.NlaStrip]:
+    """The strips of these tracks, and those inside meta strips."""
+    for track in tracks:
+        for strip in track.strips:
+            yield strip
+            yield from strips([strip])
+
+
+def write_keys(
+    action: bpy.types.Action, frames: Floats, channels: Iterable[Channel], *, loop: bool
+) -> None:
+    """Replace the curves of the action's first slot.
+
+    `frames` are evenly spaced, and each channel has `RUN_UP` more samples at both ends.
+    """
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    bag = strip.channelbag(action.slots[0], ensure=True)
+    bag.fcurves.clear()
+    for channel in channels:
+        group = bag.groups.get(channel.group) or bag.groups.new(channel.group)
+        values, slopes = channel.values[RUN_UP:-RUN_UP].T.copy(), central_slopes(channel.values).T
+        for index, (value, slope) in enumerate(zip(values, slopes, strict=True)):
+            curve = bag.fcurves.new(channel.data_path, index=index)
+            curve.group = group
+            spread = np.ptp(value)
+            if loop:
+                _close_loop(
+                    curve, value, slope, travels=abs(value[-1] - value[0]) > spread / 2 > STILL
+                )
+            if spread < STILL:
+                _set_keys(curve, np.unique(frames[[0, -1]]), value[0].round(6), 0.0)
+            else:
+                _set_keys(curve, frames, value, slope)
+    action.use_frame_range = action.use_cyclic = loop
+    if loop:
+        action.frame_range = frames[0], frames[-1]
+
+
+def _close_loop(curve: bpy.types.FCurve, value: Floats, slope: Floats, *, travels: bool) -> None:
+    """Make the ends agree exactly, since the smallest mismatch adds up over many repeats."""
+    if not travels:
+        value[-1] = value[0]
+    slope[-1] = slope[0]
+    cycles = curve.modifiers.new("CYCLES")
+    cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET" if travels else "REPEAT"
+
+
+def _set_keys(
+    curve: bpy.types.FCurve, frames: Floats, values: Floats | float, slopes: Floats | float
+) -> None:
+    """Handles follow the motion's own slope: automatic ones make planted feet slip between keys."""
+    third = (frames[1] - frames[0]) / 3 if len(frames) > 1 else 1 / 3
+    keys, points = curve.keyframe_points, np.empty((len(frames), 2), np.float32)
+    keys.add(len(frames))
+    for name, way in (("co", 0), ("handle_left", -1), ("handle_right", 1)):
+        points[:, 0], points[:, 1] = frames + way * third, values + way * slopes / 3
+        keys.foreach_set(name, points.ravel())
+    aligned = np.full(len(frames), _ALIGNED, np.int32)
+    keys.foreach_set("handle_left_type", aligned)
+    keys.foreach_set("handle_right_type", aligned)
