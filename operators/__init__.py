@@ -1,1 +1,32 @@
 """What an animator clicks: each operator reads its properties, calls the api and reports."""
+
+import bpy
+
+from ..scene.presets import register_paths, unregister_paths
+from . import characters, check, gait, presets, settings
+
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
+    (
+        characters.FOOTFALL_OT_add_character,
+        characters.FOOTFALL_OT_map_rig,
+        gait.FOOTFALL_OT_generate_gait,
+        check.FOOTFALL_OT_check_motion,
+        presets.FOOTFALL_OT_apply_preset,
+        presets.FOOTFALL_OT_save_preset,
+        presets.FOOTFALL_OT_remove_preset,
+    )
+)
+
+
+def register() -> None:
+    settings.register()
+    _register_classes()
+    check.register()
+    register_paths()
+
+
+def unregister() -> None:
+    unregister_paths()
+    check.unregister()
+    _unregister_classes()
+    settings.unregister()

@@ -53,7 +53,10 @@ def download_wheels() -> list[Path]:
         cache.parent.mkdir(exist_ok=True)
         jobs = [(PURE, PYTHONS[0], "any")]
         jobs += [(COMPILED, python, platform) for python in PYTHONS for platform in PLATFORMS]
-        with tempfile.TemporaryDirectory(dir=cache.parent) as scratch, ThreadPoolExecutor(4) as pool:
+        with (
+            tempfile.TemporaryDirectory(dir=cache.parent) as scratch,
+            ThreadPoolExecutor(4) as pool,
+        ):
             whole = Path(scratch, "whole")
             whole.mkdir()
             for folder in pool.map(lambda job: _download(*job, scratch), jobs):

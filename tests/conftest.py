@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -43,3 +44,18 @@ def soles(shared: Path) -> ModuleType:
     module = sys.modules["soles"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@pytest.fixture
+def extension(
+    scene: bpy.types.Scene, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> Iterator[None]:
+    """Footfall registered in a fresh scene, with a scratch folder for the user's presets."""
+    import footfall
+
+    profile = tmp_path / "profile"
+    profile.mkdir()
+    monkeypatch.setenv("BLENDER_USER_RESOURCES", str(profile))
+    footfall.register()
+    yield
+    footfall.unregister()  # bpy 4.5 hangs at exit while an operator is registered

@@ -1,0 +1,5 @@
+"""`python -m footfall`."""
+
+from .batch.cli import run
+
+run()

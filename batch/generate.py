@@ -1,0 +1,132 @@
+"""`footfall generate`: animate one character, and save, export or render it."""
+
+from __future__ import annotations
+
+import math
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .. import api
+from ..api.gait import GaitResult, generate_gait_steps
+from ..errors import FootfallError, did_you_mean
+from ..rigs.species import SPECIES
+from ..scene import files, presets, render, stage
+from ..scene.preset_format import KEYS
+from ..scene.units import frames_per_second
+from ..scene.whole_file import whole_file
+from .arguments import DEFAULT_FRAMES
+from .source import open_character
+from .terminal import blender_silenced, with_progress
+
+KEYWORDS = (*KEYS, "frames", "loop", "in_place", "keys_per_frame", "new_action")
+MOVIE_SIZE, POSE_SIZE = (960, 540), (480, 320)
+
+
+def run(arguments: Namespace) -> bool:
+    output: Path = arguments.output
+    _protect_input(Path(arguments.source), output, arguments.force)
+    with whole_file(output) as partial, blender_silenced():
+        armature = _character(arguments)
+        options = _options(arguments, armature)
+        result = with_progress("Generating", generate_gait_steps(armature, **options))
+        for warning in result.warnings:
+            print(f"footfall: warning: {warning.message}", file=sys.stderr)
+
+        if partial.suffix in files.EXPORTERS:
+            files.export(armature, partial, result.frames, options.get("keys_per_frame", 1))
+        elif partial.suffix == ".blend":
+            _set_range(arguments, result)
+            if _is_species(arguments.source):
+                stage.add_camera([armature], arguments.view or "three-quarter")
+                stage.look_through_camera()
+            files.save_blend(partial)
+        else:
+            _set_range(arguments, result)
+            _preview(arguments, armature, result, partial)
+    print(
+        f"{output}: {result.gait.replace('_', ' ')} at {result.speed_m_s:.2f} m/s, "
+        f"a stride of {result.stride_m:.2f} m in {result.stride_s:.2f} s"
+    )
+    return True
+
+
+def _is_species(source: str) -> bool:
+    return source.lower() in SPECIES
+
+
+def _protect_input(source: Path, output: Path, force: bool) -> None:
+    if not force and source.is_file() and output.exists() and source.samefile(output):
+        raise FootfallError(
+            f"'{output}' is the input file. Name another output, or add --force to replace it."
+        )
+
+
+def _character(arguments: Namespace) -> bpy.types.Object:
+    source: str = arguments.source
+    if _is_species(source):
+        files.new_file()
+        bpy.context.scene.frame_start, bpy.context.scene.frame_end = DEFAULT_FRAMES
+        armature = api.add_character(source.lower(), name=arguments.armature)
+    elif Path(source).suffix:
+        armature = open_character(Path(source), arguments.armature)
+    else:
+        raise FootfallError(
+            f"There is no character called '{source}'.{did_you_mean(source, SPECIES)} "
+            f"Choose {', '.join(SPECIES)}, or a .blend file."
+        )
+    if arguments.fps:
+        settings = bpy.context.scene.render
+        settings.fps = round(arguments.fps)
+        settings.fps_base = float(settings.fps / arguments.fps)
+    return armature
+
+
+def _options(arguments: Namespace, armature: bpy.types.Object) -> dict[str, Any]:
+    typed = {key: value for key, value in vars(arguments).items() if key in KEYWORDS}
+    typed["frames"] = arguments.frames and tuple(arguments.frames)
+    if arguments.preset is None:
+        return typed
+    path = Path(arguments.preset)
+    if path.suffix.lower() != ".toml":
+        path = presets.find_preset(arguments.preset).path
+    return {**presets.load_preset(path, api.map_rig(armature).kind).options, **typed}
+
+
+def _set_range(arguments: Namespace, result: GaitResult) -> None:
+    """Play the frames asked for. With none asked, a new file's loop plays whole strides."""
+    scene = bpy.context.scene
+    first, last = arguments.frames or (scene.frame_start, scene.frame_end)
+    if "loop" in arguments and not arguments.frames and _is_species(arguments.source):
+        period = result.frames[1] - result.frames[0]
+        last = first + period * math.ceil((last - first + 1) / period) - 1
+    scene.use_preview_range = first < 0  # only the preview range may be negative
+    if scene.use_preview_range:
+        scene.frame_preview_start, scene.frame_preview_end = first, last
+    scene.frame_start, scene.frame_end = max(first, 0), max(last, 0)
+    scene.frame_set(first)
+
+
+def _preview(
+    arguments: Namespace, armature: bpy.types.Object, result: GaitResult, path: Path
+) -> None:
+    scene = bpy.context.scene
+    frames, rate = render.playback_frames(scene), frames_per_second(scene)
+    stride = result.stride_s * rate
+    is_movie = path.suffix == ".mp4"
+    size = arguments.size or (MOVIE_SIZE if is_movie else POSE_SIZE)
+    if is_movie and (size[0] % 2 or size[1] % 2):
+        raise FootfallError("An MP4 needs an even width and height. Change --size.")
+
+    stage.build([armature], travel_m=result.speed_m_s * len(frames) / rate)
+    render.set_size(scene, size)
+    stage.add_camera([armature], arguments.view or ("three-quarter" if is_movie else "side"))
+    if is_movie:
+        steps = render.render_movie(path)
+    else:
+        span = stride if "loop" in arguments else min(stride, len(frames) - 1)
+        steps = render.render_filmstrip(path, frames[0], span)
+    with_progress("Rendering", steps)

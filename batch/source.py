@@ -1,0 +1,41 @@
+"""Find the character that a command is about."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import bpy
+
+from .. import api
+from ..errors import FootfallError
+from ..scene.files import open_blend
+
+
+def open_character(path: Path, name: str | None) -> bpy.types.Object:
+    """Open a .blend, and return the armature of that name, or else its one mapped armature."""
+    if path.suffix.lower() != ".blend":
+        raise FootfallError(f"'{path}' is not a .blend file, the only kind that Footfall reads.")
+    open_blend(path)
+    armatures = {obj.name: obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE"}
+    if not armatures:
+        raise FootfallError(f"'{path}' has no armature in its scene.")
+    if name is not None:
+        if name not in armatures:
+            raise FootfallError(
+                f"'{path}' has no armature called '{name}'. Choose from: {', '.join(armatures)}."
+            )
+        return armatures[name]
+
+    mapped, refusals = [], []
+    for armature in armatures.values():
+        try:
+            api.map_rig(armature)
+            mapped.append(armature)
+        except FootfallError as refusal:
+            refusals.append(refusal)
+    if not mapped:
+        raise refusals[0]
+    if len(mapped) > 1:
+        names = ", ".join(armature.name for armature in mapped)
+        raise FootfallError(f"'{path}' has several characters. Pick one with --armature: {names}.")
+    return mapped[0]

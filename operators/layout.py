@@ -1,0 +1,80 @@
+"""How Generate Gait's controls are laid out, alike in the sidebar and in the redo panel."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from ..scene.dials import LEGS
+
+LEG_NAMES = {
+    "LF": "Left Fore",
+    "RF": "Right Fore",
+    "LH": "Left Hind",
+    "RH": "Right Hind",
+    "L": "Left",
+    "R": "Right",
+}
+GAITS_WITH_LEAD = ("auto", "canter", "gallop", "transverse_gallop", "rotary_gallop")
+
+
+def _column(layout: UILayout, *, active: bool = True, align: bool = False) -> UILayout:
+    column = layout.column(align=align)
+    column.use_property_split, column.use_property_decorate = True, False
+    column.active = active
+    return column
+
+
+def _switched(layout: UILayout, values: Any, key: str, label: str) -> None:
+    """A value with a checkbox before it, greyed while Footfall chooses it."""
+    row = layout.row(align=True, heading=label)
+    row.prop(values, f"use_{key}", text="")
+    field = row.row(align=True)
+    field.active = getattr(values, f"use_{key}")
+    field.prop(values, key, text="")
+
+
+def draw_gait(layout: UILayout, values: Any, kind: str) -> None:
+    column = _column(layout)
+    column.prop(values, "gait")
+    _switched(column, values, "speed", "Speed (m/s)")
+    if kind == "quadruped":
+        _column(column, active=values.gait in GAITS_WITH_LEAD).prop(values, "lead")
+    output = column.column(heading="Output", align=True)
+    output.prop(values, "in_place")
+    output.prop(values, "loop")
+
+
+def draw_style(layout: UILayout, values: Any, kind: str) -> None:
+    body = ("crouch", "bounce", "spine", "head", *(("tail",) if kind == "quadruped" else ()))
+    for keys in (("stride_length", "step_height", "stance_width"), body):
+        column = _column(layout, align=True)
+        for key in keys:
+            column.prop(values, key)
+    column = _column(layout, align=True)
+    column.prop(values, "variation")
+    _column(column, active=values.variation > 0, align=True).prop(values, "seed")
+
+
+def draw_keys(layout: UILayout, values: Any, kind: str) -> None:
+    column = _column(layout)
+    column.prop(values, "use_frames")
+    frames = _column(column, active=values.use_frames, align=True)
+    frames.prop(values, "frames", index=0, text="Start")
+    frames.prop(values, "frames", index=1, text="End")
+    column.prop(values, "keys_per_frame")
+    column.prop(values, "new_action")
+
+
+def draw_advanced(layout: UILayout, values: Any, kind: str) -> None:
+    column = _column(layout)
+    column.prop(values, "use_phase_offsets", text="Phase Offsets")
+    offsets = _column(column, active=values.use_phase_offsets, align=True)
+    for index, leg in enumerate(LEGS[kind]):
+        offsets.prop(values, "phase_offsets", index=index, text=LEG_NAMES[leg], slider=True)
+    _switched(column, values, "duty", "Duty")
+    column.prop(values, "coupling")
+
+
+SECTIONS = {"Style": draw_style, "Keyframes": draw_keys, "Advanced": draw_advanced}

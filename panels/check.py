@@ -1,0 +1,82 @@
+"""The Check Motion panel: figures, the footfall diagram and problems."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import bpy
+
+from ..batch.report import diagram_frames, figures, stances, timing
+from ..motion.check import MotionReport
+from ..operators.check import last_check
+from .base import CharacterPanel, character, paragraph
+
+SLIVER = 0.015  # of the diagram's width; Blender cannot draw a narrower widget
+MOST_PROBLEMS = 6
+
+
+class FOOTFALL_PT_check(CharacterPanel):
+    bl_label = "Motion Check"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.operator("footfall.check_motion", icon="VIEWZOOM")
+        checked = last_check(character(context)[0])
+        if checked is None:
+            return
+        if not checked.current:
+            paragraph(layout, context, "The motion has changed since the last check.", "INFO")
+            return
+
+        report = checked.report
+        for problem in report.problems[:MOST_PROBLEMS]:
+            paragraph(layout, context, problem.message, "ERROR")
+        if len(report.problems) > MOST_PROBLEMS:
+            more = f"{len(report.problems) - MOST_PROBLEMS} more are in the Info editor."
+            paragraph(layout, context, more, "BLANK1")
+        if not report.problems:
+            verdict = "No problems in frames {:g} to {:g}".format(*report.frames)
+            paragraph(layout, context, verdict, "CHECKMARK")
+
+        _draw_diagram(layout.box().column(align=True), report)
+        column = layout.column(align=True)
+        column.scale_y = 0.85
+        for label, value in figures(report):
+            split = column.split(factor=0.5)
+            name = split.row()
+            name.alignment = "RIGHT"
+            name.label(text=label)
+            split.label(text=value)
+
+
+def _draw_diagram(layout: bpy.types.UILayout, report: MotionReport) -> None:
+    def row(left: str, right: str) -> bpy.types.UILayout:
+        outer = layout.split(factor=0.13, align=True)
+        outer.label(text=left)
+        inner = outer.split(factor=0.78)
+        track = inner.row(align=True)
+        inner.label(text=right)
+        return track
+
+    row("", "Duty").label(text="Frames {:.0f} to {:.0f}".format(*diagram_frames(report)))
+    for leg in report.contacts:
+        track = row(leg, timing(report, leg)[0])
+        for factor, down in splits(stances(report, leg)):
+            track = track.split(factor=factor, align=True)
+            if down:
+                track.progress(factor=1.0, text="")
+            else:
+                track.label(text="")
+        layout.separator(factor=0.3)
+
+
+def splits(bars: list[tuple[float, float]]) -> list[tuple[float, bool]]:
+    """Cut a track into nested splits: each one's share of the width left, and if it is a bar."""
+    edges = [0.0]
+    for edge in (edge for bar in bars for edge in bar):
+        if edges[-1] + SLIVER <= edge <= 1 - SLIVER:
+            edges.append(edge)
+    return [
+        ((end - start) / (1 - start), any(a <= (start + end) / 2 < b for a, b in bars))
+        for start, end in pairwise([*edges, 1.0])
+    ]

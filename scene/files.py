@@ -1,0 +1,125 @@
+"""Open and save .blend files, and hand one character's clip to Blender's exporters."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import addon_utils
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..errors import FootfallError
+from .stage import skins
+from .units import metres_per_unit
+
+
+def new_file() -> None:
+    # `read_factory_settings` would also reset the preferences, and so disable this extension.
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def open_blend(path: Path) -> None:
+    """Open a file without running its scripts, whatever the preferences allow."""
+    if not path.is_file():
+        raise FootfallError(f"There is no file '{path}'.")
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
+    except RuntimeError as error:
+        reason = str(error).removeprefix("Error: ").strip().splitlines()[0]
+        raise FootfallError(
+            f"Blender {bpy.app.version_string} cannot open '{path}': {reason}"
+        ) from None
+
+
+def save_blend(path: Path) -> None:
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
+
+
+def select_only(objects: Sequence[bpy.types.Object]) -> None:
+    """Select the objects, with the first one active."""
+    view_layer = bpy.context.view_layer
+    for obj in view_layer.objects:
+        obj.select_set(obj in objects)
+    view_layer.objects.active = objects[0]
+
+
+def export(
+    armature: bpy.types.Object, path: Path, frames: tuple[int, int], keys_per_frame: int
+) -> None:
+    """Write the character and its generated action, in metres and from time zero.
+
+    This retimes the action and transforms the rig: do not save the .blend afterwards.
+    """
+    add_on, write = EXPORTERS[path.suffix.lower()]
+    if not addon_utils.check(add_on)[1] and not addon_utils.enable(add_on):
+        raise FootfallError(f"This Blender has no '{add_on}' add-on to write {path.suffix} files.")
+    scene = bpy.context.scene
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    select_only([armature, *skins(armature)])
+    # The exporters sample whole frames of the scene's range, which cannot be negative.
+    _retime(armature, frames[0], keys_per_frame)
+    scene.render.fps *= keys_per_frame
+    scene.frame_start, scene.frame_end = 0, (frames[1] - frames[0]) * keys_per_frame
+    write(armature, path)
+
+
+def _retime(armature: bpy.types.Object, first: int, stretch: int) -> None:
+    animation = armature.animation_data
+    for curve in animation.action.layers[0].strips[0].channelbag(animation.action_slot).fcurves:
+        keys = curve.keyframe_points
+        for attribute in ("co", "handle_left", "handle_right"):
+            points = np.empty((len(keys), 2), np.float32)
+            keys.foreach_get(attribute, points.ravel())
+            points[:, 0] = (points[:, 0] - first) * stretch
+            keys.foreach_set(attribute, points.ravel())
+    animation.action.update_tag()
+
+
+def _write_glb(armature: bpy.types.Object, path: Path) -> None:
+    # The glTF exporter takes one unit for a metre, whatever the scene says.
+    to_metres = Matrix.Scale(metres_per_unit(bpy.context.scene), 4)
+    selected = bpy.context.selected_objects
+    for obj in selected:
+        if obj.parent not in selected:
+            obj.matrix_world = to_metres @ obj.matrix_world
+    bpy.ops.export_scene.gltf(
+        filepath=str(path),
+        use_selection=True,
+        export_animation_mode="ACTIVE_ACTIONS",
+        export_nla_strips_merged_animation_name=armature.animation_data.action.name,
+        export_frame_range=True,
+    )
+
+
+def _write_fbx(armature: bpy.types.Object, path: Path) -> None:
+    bpy.ops.export_scene.fbx(
+        filepath=str(path),
+        use_selection=True,
+        add_leaf_bones=False,
+        bake_anim_use_all_actions=False,
+        bake_anim_use_nla_strips=False,
+        bake_anim_simplify_factor=0.0,  # the default moves toes by millimetres
+    )
+
+
+def _write_bvh(armature: bpy.types.Object, path: Path) -> None:
+    scene = bpy.context.scene
+    # The exporter writes armature space as it is, and readers of BVH expect Y up.
+    armature.data.transform(Matrix.Rotation(-math.pi / 2, 4, "X"))
+    bpy.ops.export_anim.bvh(
+        filepath=str(path),
+        frame_start=scene.frame_start,
+        frame_end=scene.frame_end,
+        global_scale=metres_per_unit(scene) * armature.matrix_world.median_scale,
+    )
+
+
+EXPORTERS: dict[str, tuple[str, Callable[[bpy.types.Object, Path], None]]] = {
+    ".glb": ("io_scene_gltf2", _write_glb),
+    ".fbx": ("io_scene_fbx", _write_fbx),
+    ".bvh": ("io_anim_bvh", _write_bvh),
+}

@@ -1,0 +1,97 @@
+"""Render the scene's camera to a movie or a filmstrip. Each job yields its progress, 0 to 1."""
+
+from __future__ import annotations
+
+import math
+import shutil
+import tempfile
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from .versions import set_render_format
+
+SHEET_COLUMNS, SHEET_ROWS = 4, 3
+
+
+def set_size(scene: bpy.types.Scene, size_px: tuple[int, int]) -> None:
+    scene.render.resolution_x, scene.render.resolution_y = size_px
+    scene.render.resolution_percentage = 100
+
+
+def playback_frames(scene: bpy.types.Scene) -> range:
+    if scene.use_preview_range:
+        return range(scene.frame_preview_start, scene.frame_preview_end + 1)
+    return range(scene.frame_start, scene.frame_end + 1)
+
+
+def render_movie(
+    path: Path, shots: Sequence[Callable[[], None]] = (lambda: None,)
+) -> Generator[float, None, None]:
+    """H.264 of the scene's range, once for each shot: a function that first arranges the scene.
+
+    Stills come first, because an animation render can neither yield nor be interrupted.
+    """
+    scene = bpy.context.scene
+    frames = playback_frames(scene)
+    with tempfile.TemporaryDirectory() as folder:
+        stills: list[Path] = []
+        for arrange in shots:
+            arrange()
+            for frame in frames:
+                yield len(stills) / (len(shots) * len(frames))
+                stills.append(Path(folder, f"{len(stills)}.png"))
+                _render_still(scene, frame, stills[-1])
+        shutil.copyfile(_encode(scene, stills), path)
+
+
+def render_filmstrip(path: Path, first: float, span: float) -> Generator[float, None, None]:
+    """Twelve evenly spaced poses from `span` frames, in reading order, on one PNG."""
+    scene = bpy.context.scene
+    width, height = scene.render.resolution_x, scene.render.resolution_y
+    count = SHEET_COLUMNS * SHEET_ROWS
+    cells = np.empty((count, height, width, 4), np.float32)
+    with tempfile.TemporaryDirectory() as folder:
+        still = Path(folder, "pose.png")
+        for index, cell in enumerate(cells):
+            yield index / count
+            _render_still(scene, first + span * index / count, still)
+            image = bpy.data.images.load(str(still))
+            image.pixels.foreach_get(cell.ravel())
+            bpy.data.images.remove(image)
+    cells[:, [0, -1]] = cells[:, :, [0, -1]] = 1.0  # a white rule between the poses
+    # Blender's images start at the bottom.
+    rows = cells.reshape(SHEET_ROWS, SHEET_COLUMNS, height, width, 4)[::-1]
+    sheet = bpy.data.images.new("Filmstrip", SHEET_COLUMNS * width, SHEET_ROWS * height)
+    sheet.pixels.foreach_set(rows.swapaxes(1, 2).ravel())
+    sheet.save(filepath=str(path))
+    bpy.data.images.remove(sheet)
+
+
+def _render_still(scene: bpy.types.Scene, frame: float, path: Path) -> None:
+    set_render_format(scene, "PNG")
+    scene.frame_set(math.floor(frame), subframe=frame % 1)
+    bpy.ops.render.render()
+    bpy.data.images["Render Result"].save_render(str(path), scene=scene)
+
+
+def _encode(source: bpy.types.Scene, stills: list[Path]) -> Path:
+    """Join the stills in a scene of their own, and return the movie that is left beside them."""
+    scene = bpy.data.scenes.new("Encode")
+    render, movie = scene.render, stills[0].with_name("movie.mp4")
+    strip = scene.sequence_editor_create().strips.new_image("Stills", str(stills[0]), 1, 1)
+    for still in stills[1:]:
+        strip.elements.append(still.name)
+    scene.frame_start, scene.frame_end = 1, len(stills)
+    set_size(scene, (source.render.resolution_x, source.render.resolution_y))
+    render.fps, render.fps_base = source.render.fps, source.render.fps_base
+    scene.view_settings.view_transform = "Standard"
+    set_render_format(scene, "FFMPEG")
+    render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
+    render.ffmpeg.constant_rate_factor = "HIGH"
+    render.filepath, render.dither_intensity = str(movie), 0
+    bpy.ops.render.render(animation=True, scene=scene.name)
+    bpy.data.scenes.remove(scene)
+    return movie
