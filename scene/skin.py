@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from typing import Any, cast
 
 import bpy
 import numpy as np
 
-from ..rigs.body.build import Body, build_body
+from ..rigs.body.build import Body, load_body
 from ..rigs.body.recipe import Colour
 from ..rigs.species import Species
 from .units import metres_per_unit
@@ -18,7 +19,7 @@ CREASE_DEG = 65  # sharper edges, such as a sole's rim or the side of a lock, ar
 
 def build_skin(species: Species, armature: bpy.types.Object) -> bpy.types.Object:
     """Add the mesh beside the armature, as its child. The selection stays as it is."""
-    body = build_body(species)
+    body = load_body(species.name)
     mesh = bpy.data.meshes.new(f"{armature.name} Body")
     points = body.points_m / metres_per_unit(bpy.context.scene)
     mesh.from_pydata(points.tolist(), [], body.faces.tolist(), shade_flat=False)
@@ -33,14 +34,13 @@ def build_skin(species: Species, armature: bpy.types.Object) -> bpy.types.Object
     modifier = skin.modifiers.new("Armature", "ARMATURE")
     assert isinstance(modifier, bpy.types.ArmatureModifier)
     modifier.object = armature
-    for collection in armature.users_collection:
-        collection.objects.link(skin)
+    bpy.context.collection.objects.link(skin)
     return skin
 
 
 def _add_weights(skin: bpy.types.Object, body: Body) -> None:
     for bone, weights in zip(body.bones, body.weights.T, strict=True):
-        group = skin.vertex_groups.new(name=bone)
+        group: Any = skin.vertex_groups.new(name=bone)  # the stubs refuse a list of indices
         group.add(np.flatnonzero(weights == 1).tolist(), 1.0, "REPLACE")
         shared = np.flatnonzero((weights > 0) & (weights < 1))
         for vertex, weight in zip(shared.tolist(), weights[shared].tolist(), strict=True):
@@ -55,14 +55,15 @@ def _material(species: Species, colour: Colour) -> bpy.types.Material:
         if material.library is None and material.get(MATERIAL_KEY) == tag:
             return material
 
-    material = bpy.data.materials.new(f"{species.name} {colour.name}".replace("_", " ").title())
-    material[MATERIAL_KEY] = tag
-    material.diffuse_color = (*colour.linear_rgb, 1.0)
-    material.roughness = colour.roughness
-    if material.node_tree is None:  # before Blender 5, a new material has no nodes
-        material.use_nodes = True
-    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
-    shader.inputs["Base Color"].default_value = material.diffuse_color
+    name = f"{species.name} {colour.name}".replace("_", " ").title()
+    new: Any = bpy.data.materials.new(name)  # the stubs know nothing of a socket's value
+    new[MATERIAL_KEY] = tag
+    new.diffuse_color = (*colour.linear_rgb, 1.0)
+    new.roughness = colour.roughness
+    if new.node_tree is None:  # before Blender 5, a new material has no nodes
+        new.use_nodes = True
+    shader = next(node for node in new.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Base Color"].default_value = new.diffuse_color
     shader.inputs["Roughness"].default_value = colour.roughness
     shader.inputs["Specular IOR Level"].default_value = 0.25  # more turns dark hair grey
-    return material
+    return cast(bpy.types.Material, new)

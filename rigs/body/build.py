@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ..arrays import Floats, Ints, seal
-from ..species import Species, right_name
+from ..species import Species, load_species, right_name
 from .mesh import Mesh, cut, join, mirror
 from .recipe import Colour, Part, Recipe, load_recipe
 from .remesh import remesh
@@ -33,6 +34,12 @@ class Body:
         vertices, faces = len(self.points_m), len(self.faces)
         seal(self, points_m=(vertices, 3), weights=(vertices, len(self.bones)))
         seal(self, faces=(faces, 3), face_colours=(faces,))
+
+
+@cache
+def load_body(species: str) -> Body:
+    """A built-in character's skin. It takes a second or two to make, so it is made once."""
+    return build_body(load_species(species))
 
 
 def build_body(species: Species) -> Body:
@@ -66,4 +73,4 @@ def _left_half(species: Species, recipe: Recipe, part: Part) -> Mesh:
         mesh, level = cut(mesh, distance(paint.shapes, mesh.points_m))
         inside = level[mesh.faces].sum(axis=1) < 0
         mesh = mesh._replace(colours=np.where(inside, paint.colour, mesh.colours))
-    return bind_feet(species, flatten_soles(mesh)) if points[:, 2].min() < 0 else mesh
+    return bind_feet(species, flatten_soles(mesh))

@@ -21,7 +21,7 @@ class Mesh(NamedTuple):
 
 
 def unit(vectors: Floats) -> Floats:
-    return vectors / np.sqrt((vectors**2).sum(axis=-1, keepdims=True) + 1e-30)
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
 
 
 def smoothstep(t: Floats) -> Floats:

@@ -45,6 +45,7 @@ class Part:
     edge_m: float
     turn_deg: float
     soften_m: float  # how far the weights of neighbouring shapes run into each other
+    smoothing: int  # passes that spread them further over the surface
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Locks:
     lift_m: float
     cling: float
     stray: float
+    curl: float
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class Patch:
     frame: Frame
     rings_m: Floats  # (rings, 4), outermost first: half width, half height, relief, almond
     colours: tuple[int, ...]  # inside each ring
+    lid: float  # the share of each ring's upper half that shows
 
 
 @dataclass(frozen=True)
@@ -142,7 +145,7 @@ class _Reader:
             solid = Loft(axis, np.array(sections), tuple(row["ends"]), row.get("square", 0.0))
         bones = self.chains.get(row["bones"], [row["bones"]]) if "bones" in row else ()
         blend_m, carve = row.get("blend", 0.002), row.get("carve", False)
-        return Shape(solid, self.frame(row), blend_m, carve, tuple(bones))
+        return Shape(solid, self.frame(row), blend_m, carve, tuple(bones), row.get("firm", False))
 
     def part(self, row: Row) -> Part:
         shared = {key: row[key] for key in ("bones", "frame") if key in row}
@@ -158,6 +161,7 @@ class _Reader:
             edge_m=row["edge"],
             turn_deg=row.get("edge_turn", 35.0),
             soften_m=row.get("soften", 0.02),
+            smoothing=row.get("smoothing", 6),
         )
 
     def locks(self, row: Row) -> Locks:
@@ -176,6 +180,7 @@ class _Reader:
             lift_m=row.get("lift", 0.0),
             cling=row.get("cling", 1.0),
             stray=row.get("stray", 0.1),
+            curl=row.get("curl", 0.3),
         )
 
     def line(self, row: Row) -> Line:
@@ -186,4 +191,4 @@ class _Reader:
     def patch(self, row: Row) -> Patch:
         rings = np.array([[*ring[1:], 0.0][:4] for ring in row["rings"]])
         colours = tuple(self.colours[ring[0]] for ring in row["rings"])
-        return Patch(row["on"], self.frame(row), rings, colours)
+        return Patch(row["on"], self.frame(row), rings, colours, row.get("lid", 1.0))

@@ -34,7 +34,7 @@ def remesh(
     for _ in range(MAX_ROUNDS):
         before = len(lifted)
         lifted, faces = _collapse(lifted, faces, SHORT * edge_m, random)
-        if len(lifted) > 0.985 * before:
+        if len(lifted) > 0.97 * before:
             break
     for step in range(4):
         faces = _flip(lifted, _flip(lifted, faces))
@@ -54,9 +54,9 @@ def _squared(vectors: Floats) -> Floats:
 
 def _faces_out(lifted: Floats, faces: Ints) -> Bools:
     """Whether each face looks the way that its corners' normals do."""
-    a, b, c = lifted[faces.T]
-    normals = np.cross((b - a)[:, :3], (c - a)[:, :3])
-    return (unit(normals) * unit((a + b + c)[:, 3:])).sum(axis=1) > 0.3
+    a, b, c = lifted.take(faces.T, axis=0)
+    own, wanted = np.cross(b[:, :3] - a[:, :3], c[:, :3] - a[:, :3]), (a + b + c)[:, 3:]
+    return np.einsum("ij,ij->i", own, wanted) > 0.3 * np.sqrt(_squared(own) * _squared(wanted))
 
 
 def _collapse(
@@ -66,7 +66,7 @@ def _collapse(
     start, end = half_edges(faces)
     once = (start < end) | (on_seam[start] & on_seam[end])
     start, end = start[once], end[once]
-    squared = _squared(lifted[start] - lifted[end])
+    squared = _squared(lifted.take(start, axis=0) - lifted.take(end, axis=0))
     short = np.flatnonzero(squared < short_m**2)
     # Shortest first, shuffled a little so that an edge which cannot go does not block the rest.
     short = short[np.argsort(squared[short] * random.uniform(1, 2, len(short)))]
@@ -77,7 +77,7 @@ def _collapse(
     target[b] = a
     moved = lifted.copy()
     share = (0.5 + 0.5 * on_seam[b] - 0.5 * on_seam[a])[:, None]
-    moved[a] = (1 - share) * lifted[a] + share * lifted[b]
+    moved[a] = _between(lifted[a], lifted[b], share)
     touched = np.zeros(count, bool)
     touched[a] = touched[b] = True
 
@@ -88,7 +88,7 @@ def _collapse(
     shared = np.bincount(np.ravel(np.divmod(keys[1:][keys[1:] == keys[:-1]], count)), None, count)
     refused = np.zeros(count, bool)
     refused[a] = shared[a] != np.where(on_seam[a] & on_seam[b], 1, 2)
-    old = faces[touched[faces].any(axis=1)]
+    old = faces[touched[faces[:, 0]] | touched[faces[:, 1]] | touched[faces[:, 2]]]
     old = old[_has_area(target[old])]
     folded = old[~_faces_out(moved, target[old])]
     refused[target[folded[_faces_out(lifted, folded)]]] = True
@@ -99,6 +99,16 @@ def _collapse(
     faces = faces[_has_area(faces)]
     used = np.bincount(faces.ravel(), None, count) > 0
     return moved[used], (np.cumsum(used) - 1)[faces]
+
+
+def _between(a: Floats, b: Floats, share: Floats) -> Floats:
+    """A point on the arc between two lifted points: on the chord, thin parts would waste away."""
+    middle = (1 - share) * a + share * b
+    normal_m = np.sqrt(_squared(a[:, 3:]))[:, None]
+    bend = ((b - a)[:, :3] * (b - a)[:, 3:]).sum(axis=1, keepdims=True) / (normal_m + 1e-12)
+    normals = unit(middle[:, 3:])
+    rise = share * (1 - share) / 2 * bend
+    return np.column_stack([middle[:, :3] + rise * normals, normal_m * normals])
 
 
 def _has_area(faces: Ints) -> Bools:

@@ -113,7 +113,7 @@ class Loft:
 
     @cached_property
     def _table(self) -> tuple[Floats, Floats]:
-        """Stations (samples,) and, at each, (5, samples): middle, half depth, half width, x, egg."""
+        """Stations (samples,) and rows (5, samples): middle, half depth, half width, x, egg."""
         knots, low, high, *rest = self.sections_m.T
         rows = np.column_stack([(low + high) / 2, (high - low) / 2, *rest])
         stations = np.linspace(knots[0], knots[-1], 400)
@@ -161,6 +161,7 @@ class Shape:
     blend_m: float  # the reach of the fillet between this shape and those before it
     carve: bool
     bones: tuple[str, ...]  # the chain that carries it
+    firm: bool = False  # the skin over it follows that chain alone, as over a bone
 
     def bounds(self) -> Floats:
         """Lowest and highest corner (2, 3) in the character's space."""

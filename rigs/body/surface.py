@@ -57,7 +57,7 @@ def _sample(shapes: Sequence[Shape], cell_m: float) -> tuple[Floats, Floats]:
 
 
 def _fill_saddles(field: Floats, cell_m: float) -> None:
-    """Fill grid squares that are inside at opposite corners only: four faces would share an edge."""
+    """Fill squares that are inside at opposite corners only, or four faces would share an edge."""
     filled = True
     while filled:
         filled = False

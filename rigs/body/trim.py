@@ -13,10 +13,10 @@ from .shapes import Shape, distance, probe, resample, settle
 from .weights import borrowed
 
 # From root to tip: the share of the lock's length, and of its full width there.
-LOCK_STATIONS = np.array([0.0, 0.2, 0.42, 0.64, 0.83, 1.0])
-LOCK_WIDTHS = np.array([0.55, 0.92, 1.0, 0.8, 0.45, 0.0])
+LOCK_STATIONS = np.array([0.0, 0.16, 0.34, 0.52, 0.69, 0.85, 1.0])
+LOCK_WIDTHS = np.array([0.5, 0.88, 1.0, 0.9, 0.64, 0.32, 0.0])
 LOCK_SECTION = np.array([[1, 0], [0, 1], [-1, 0], [0, -0.6]])
-PATCH_SIDES = 16
+PATCH_SIDES = 20
 
 
 def grow_locks(locks: Locks, shapes: Sequence[Shape], host: Mesh, seed: int) -> Mesh:
@@ -29,13 +29,15 @@ def grow_locks(locks: Locks, shapes: Sequence[Shape], host: Mesh, seed: int) -> 
     comb = unit(unit(comb) + locks.stray * random.uniform(-1, 1, comb.shape))
     length_m = random.uniform(locks.length_m[0], locks.length_m[1], (locks.count, 1))
     lift_m = locks.lift_m * random.uniform(0.5, 1.3, locks.count)
+    curl = locks.curl * random.uniform(-1, 1, (locks.count, 1))
 
     heading = unit(comb - normal * (comb * normal).sum(axis=1, keepdims=True))
     spine, normals = [point - normal * locks.thickness_m / 2], [normal]
     for station, step in zip(LOCK_STATIONS[1:], np.diff(LOCK_STATIONS), strict=True):
-        ahead = point + heading * step * length_m
+        sway = np.cross(normal, heading) * curl * np.cos(1.6 * np.pi * station)
+        ahead = point + unit(heading + sway) * step * length_m
         height, outward = probe(shapes, ahead)
-        excess = height - locks.thickness_m / 4 - lift_m * station
+        excess = height - locks.thickness_m / 4 - lift_m * station**1.5
         ahead -= outward * (excess * np.where(excess > 0, locks.cling, 1))[:, None]
         heading, point = unit(unit(ahead - point) + 0.5 * comb), ahead
         # Far from the skin its normal means little, and would twist the lock.
@@ -58,10 +60,10 @@ def grow_locks(locks: Locks, shapes: Sequence[Shape], host: Mesh, seed: int) -> 
 def _roots(locks: Locks, host: Mesh) -> Floats:
     if locks.line_m is not None:
         return resample(locks.line_m, locks.count)
-    places = host.points_m[host.faces].mean(axis=1)
-    places = places[
-        (distance(locks.region, places) < 0) & ((places[:, 0] > 0) | (not locks.parted))
-    ]
+    places = ((0.5 * np.eye(3) + 1 / 6) @ host.points_m[host.faces]).reshape(-1, 3)
+    places = places[distance(locks.region, places) < 0]
+    if locks.parted:
+        places = places[places[:, 0] > 0]
     # Each root goes as far as it can from those before it.
     chosen, gap = [int(places[:, 2].argmax())], np.full(len(places), np.inf)
     while len(chosen) < locks.count:
@@ -71,7 +73,7 @@ def _roots(locks: Locks, host: Mesh) -> Floats:
 
 
 def lay_line(line: Line, shapes: Sequence[Shape], host: Mesh) -> Mesh:
-    path = resample(line.path_m, 3 * len(line.path_m))
+    path = resample(line.path_m, 4 * len(line.path_m))
     centres, normals = settle(shapes, path[:, :3])
     rings = _sweep(centres, normals, path[:, 3], LOCK_SECTION * (1.0, 0.8))
     return _tube(rings, line.colour, borrowed(host.points_m, host.weights, centres))
@@ -81,7 +83,7 @@ def raise_patch(patch: Patch, shapes: Sequence[Shape], host: Mesh) -> Mesh:
     angle = np.linspace(0, 2 * np.pi, PATCH_SIDES, endpoint=False)
     rings = np.vstack([patch.rings_m, [0, 0, patch.rings_m[-1, 2], 0]])
     width, height, relief, almond = rings.T[..., None]
-    up = height * np.sin(angle) * (1 - almond * np.cos(angle) ** 2)
+    up = np.minimum(height * np.sin(angle) * (1 - almond * np.cos(angle) ** 2), height * patch.lid)
     flat = np.stack([width * np.cos(angle), np.zeros_like(up), up], axis=-1)
     points, facing = patch.frame.to_world(flat.reshape(-1, 3)), -patch.frame.axes[:, 1]
     for _ in range(5):

@@ -7,14 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..species import Species
 from .mesh import half_edges, smoothstep, sum_at, unit
 from .recipe import Joint, Part
 from .shapes import distance
 
 MAX_BONES = 4  # what game engines and glTF's first weight set hold
-SMOOTHING_STEPS = 6
+SPREAD_LIMIT = 2.2  # no shape moves skin further from it than this many times `soften_m`
 
 
 def bone_columns(species: Species) -> dict[str, int]:
@@ -29,20 +29,32 @@ def part_weights(
     solids = [shape for shape in part.shapes if not shape.carve]
     chains = list(dict.fromkeys(shape.bones for shape in solids))
     gaps = np.column_stack([distance([s for s in solids if s.bones == c], points) for c in chains])
-    shares = smoothstep(1 - (gaps - gaps.min(axis=1, keepdims=True)) / part.soften_m)
+    gaps = (gaps - gaps.min(axis=1, keepdims=True)) / part.soften_m
 
     # Spreading shares along the surface, not through the air, keeps limbs from pulling on a
     # belly that is merely near. The midline follows no limb, so the halves stay joined.
     is_limb = np.array([any(bone.endswith(".L") for bone in chain) for chain in chains])
-    seam = np.flatnonzero(points[:, 0] == 0)
-    start, end = half_edges(faces)
-    for _ in range(SMOOTHING_STEPS):
-        shares = sum_at(start, shares[start] + 2 * shares[end], len(points))
-        shares[seam] = np.where(is_limb, 0, shares[seam] + 1e-6)
-        shares /= shares.sum(axis=1, keepdims=True)
+    free = ~np.outer(points[:, 0] == 0, is_limb)
+    shares = _spread(smoothstep(1 - gaps), faces, free, part.smoothing)
+    shares *= smoothstep(SPREAD_LIMIT - gaps)
+    for shape in (shape for shape in solids if shape.firm):
+        grip = smoothstep(1 - distance([shape], points) / part.soften_m)
+        shares *= 1 - grip[:, None]
+        shares[:, chains.index(shape.bones)] += grip
+    shares = _spread(shares, faces, free, 2)
     return np.sum(
         [shares[:, [i]] * _along(species, joints, c, points) for i, c in enumerate(chains)], axis=0
     )
+
+
+def _spread(shares: Floats, faces: Ints, free: Bools, passes: int) -> Floats:
+    """Average shares (vertices, chains) with their neighbours', keeping only those `free`."""
+    start, end = half_edges(faces)
+    for _ in range(passes):
+        around = sum_at(start, shares.take(end, axis=0), len(shares))
+        shares = free * (shares + 2 * around / np.bincount(start)[:, None] + 1e-9)
+        shares /= shares.sum(axis=1, keepdims=True)
+    return shares
 
 
 def _along(
