@@ -12,12 +12,12 @@ demo:
 test:
 	@$(IN_ENV) $(BLENDER) -m pytest $(ARGS)
 
-# The type stubs are Blender 5.2's. mypy needs the checkout under the package's name.
+# mypy needs the checkout under the package's name.
 lint:
-	@$(IN_ENV) 5.2 -m ruff check .
-	@$(IN_ENV) 5.2 -m ruff format --check .
+	@$(IN_ENV) $(BLENDER) -m ruff check .
+	@$(IN_ENV) $(BLENDER) -m ruff format --check .
 	@mkdir -p .mypy_cache/source && ln -sfn ../.. .mypy_cache/source/footfall
-	@cd .mypy_cache/source && $(PYTHON) footfall/scripts/environment.py 5.2 \
+	@cd .mypy_cache/source && $(PYTHON) footfall/scripts/environment.py $(BLENDER) \
 		-m mypy --config-file footfall/pyproject.toml --cache-dir .. -p footfall
 
 zip:

@@ -11,15 +11,14 @@ import bpy
 from ..api.frames import finish
 from ..errors import FootfallError
 
-# Blender's stubs spell out each method's set of literals; this stands for all of them.
-Outcome = set[Any]
+Outcome = set[str]
 
 PATIENCE_S = 0.5  # work that is over sooner never goes modal
-SLICE_S = 0.05
+SLICE_S = (0.1, 1.0)  # the least and most work between two chances to press Esc
 
 
-def active_armature(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The active armature, or the one that the active mesh belongs to."""
+def active_armature(context: bpy.types.Context) -> bpy.types.Object:
+    """The active armature, or the one that the active mesh belongs to, or else None."""
     obj = context.active_object
     for candidate in (obj, obj.find_armature(), obj.parent) if obj else ():
         if candidate and candidate.type == "ARMATURE":
@@ -46,10 +45,8 @@ class ArmatureOperator(bpy.types.Operator):
         return False
 
     def execute(self, context: bpy.types.Context) -> Outcome:
-        armature = active_armature(context)
-        assert armature
         try:
-            self.run(armature)
+            self.run(active_armature(context))
         except FootfallError as error:
             return refuse(self, error)
         return {"FINISHED"}
@@ -62,6 +59,7 @@ class SteppedOperator(ArmatureOperator):
     """Runs `steps`: straight through for a script, and with progress and Esc from a button."""
 
     progress_label: ClassVar[str]
+    _paused_at: float
 
     def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
         raise NotImplementedError
@@ -70,9 +68,7 @@ class SteppedOperator(ArmatureOperator):
         finish(self.steps(armature))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        armature = active_armature(context)
-        assert armature
-        self._steps, self._timer = self.steps(armature), None
+        self._steps, self._timer = self.steps(active_armature(context)), None
         outcome = self._advance(context, PATIENCE_S)
         if outcome == {"RUNNING_MODAL"}:
             self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
@@ -85,8 +81,11 @@ class SteppedOperator(ArmatureOperator):
             self.cancel(context)
             self.report({"INFO"}, f"{self.bl_label} cancelled")
             return {"CANCELLED"}
-        # Other events are swallowed, so that nothing edits the scene under the work.
-        return self._advance(context, SLICE_S) if event.type == "TIMER" else {"RUNNING_MODAL"}
+        if event.type != "TIMER":  # swallowed, so that nothing edits the scene under the work
+            return {"RUNNING_MODAL"}
+        # A heavy scene redraws slowly, and must not spend most of the wait on that.
+        redraw_s = time.monotonic() - self._paused_at
+        return self._advance(context, min(max(3 * redraw_s, SLICE_S[0]), SLICE_S[1]))
 
     def cancel(self, context: bpy.types.Context) -> None:
         self._steps.close()
@@ -102,7 +101,7 @@ class SteppedOperator(ArmatureOperator):
         try:
             for fraction in self._steps:
                 if time.monotonic() > deadline:
-                    running = True
+                    running, self._paused_at = True, time.monotonic()
                     self._show_progress(context, fraction)
                     return {"RUNNING_MODAL"}
         except FootfallError as error:

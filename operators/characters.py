@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import bpy
 from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
 
@@ -45,7 +43,7 @@ class FOOTFALL_OT_add_character(bpy.types.Operator):
         return self.execute(context)
 
     def execute(self, context: bpy.types.Context) -> Outcome:
-        chosen: Any = self.properties  # `self.name` would be the operator's own
+        chosen = self.properties  # `self.name` would be the operator's own
         try:
             armature = api.add_character(chosen.species, name=chosen.name or None)
         except api.FootfallError as error:

@@ -19,7 +19,7 @@ from .settings import kind_of, remember, settings_of
 def _gaits(properties: Any, context: bpy.types.Context | None) -> Any:
     # A script may name any gait, and then hears from the api why it does not fit.
     by_hand = context and properties.from_panel
-    return gait_items(kind_of(active_armature(context)) if context and by_hand else None)
+    return gait_items(kind_of(active_armature(context)) if by_hand else None)
 
 
 class FOOTFALL_OT_generate_gait(SteppedOperator):
@@ -40,7 +40,6 @@ class FOOTFALL_OT_generate_gait(SteppedOperator):
         if not super().poll(context):
             return False
         armature = active_armature(context)
-        assert armature
         if not armature.is_editable:
             cls.poll_message_set("Make a library override of this linked character first")
         elif armature.animation_data and armature.animation_data.use_tweak_mode:
@@ -51,7 +50,6 @@ class FOOTFALL_OT_generate_gait(SteppedOperator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         armature = active_armature(context)
-        assert armature
         try:
             kind, settings = api.map_rig(armature).kind, settings_of(armature)
         except api.FootfallError as error:
@@ -63,7 +61,7 @@ class FOOTFALL_OT_generate_gait(SteppedOperator):
         return super().invoke(context, event)
 
     def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
-        given: Any = self.properties
+        given = self.properties
         for key in OPTIONAL:  # passing `speed` is enough, without `use_speed`
             if not given.is_property_set(f"use_{key}"):
                 setattr(given, f"use_{key}", given.is_property_set(key))

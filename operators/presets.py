@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import bpy
 from bpy.props import StringProperty
 
@@ -31,10 +29,10 @@ class FOOTFALL_OT_apply_preset(NamesPreset, ArmatureOperator):
 
     def run(self, armature: bpy.types.Object) -> None:
         kind = api.map_rig(armature).kind
-        options: Any = {}
+        options = dict(DEFAULTS)
         if self.preset:
-            options = presets.load_preset(presets.find_preset(self.preset).path, kind).options
-        write_options(settings_of(armature), DEFAULTS | options, kind)
+            options |= presets.load_preset(presets.find_preset(self.preset).path, kind).options
+        write_options(settings_of(armature), options, kind)
 
 
 class FOOTFALL_OT_save_preset(NamesPreset, ArmatureOperator):

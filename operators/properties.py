@@ -33,7 +33,7 @@ GAIT_HELP = {
     "trot": "Diagonal legs together",
     "pace": "The legs of one side together",
     "canter": "Three beats and a moment in the air",
-    "transverse_gallop": "Four beats, with the same lead before and behind, as a horse gallops",
+    "transverse_gallop": "Four beats, with the same lead fore and hind, as a horse gallops",
     "rotary_gallop": "Four beats that go round the body, as a cat gallops",
     "gallop": "This species' own gallop",
     "bound": "Both hind legs, then both forelegs",

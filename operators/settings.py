@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 import bpy
+from bpy.app.handlers import persistent
 from bpy.props import IntProperty, PointerProperty, StringProperty
 
 from .. import api
@@ -16,11 +17,11 @@ from ..scene.dials import LEGS
 from .properties import gait_items, gait_properties
 
 VERSION = 1
-OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 
 
 def kind_of(armature: bpy.types.Object | None) -> str | None:
-    """ "quadruped" or "biped", or None for anything that Footfall cannot animate."""
+    """The rig's kind, or None for anything that Footfall cannot animate."""
     try:
         return api.map_rig(armature).kind
     except FootfallError:
@@ -28,12 +29,26 @@ def kind_of(armature: bpy.types.Object | None) -> str | None:
 
 
 def settings_of(armature: bpy.types.Object) -> Any:
-    settings = getattr(armature, "footfall")  # noqa: B009 (the stubs cannot know of it)
+    _prepare_override(armature)
+    settings = armature.footfall
     if settings.version > VERSION:
         raise FootfallError(
             f"A newer Footfall saved the settings of '{armature.name}'. Update Footfall."
         )
     return settings
+
+
+def _prepare_override(obj: bpy.types.Object) -> None:
+    """Blender saves an override's settings as differences from the linked object's, and loses
+    them if that has none. Reading them there makes them, for as long as the file is open."""
+    if obj.type == "ARMATURE" and obj.override_library and obj.override_library.reference:
+        obj.override_library.reference.path_resolve("footfall")
+
+
+@persistent
+def _prepare_overrides(*_arguments: Any) -> None:
+    for obj in bpy.data.objects:
+        _prepare_override(obj)
 
 
 def remember(settings: Any, result: GaitResult) -> None:
@@ -62,6 +77,7 @@ def _gaits(settings: Any, _context: bpy.types.Context) -> Any:
 
 
 def _stamp(settings: Any, _context: bpy.types.Context) -> None:
+    _prepare_override(settings.id_data)
     # A property is saved only once it is set, so a default would not record the version.
     settings.version = max(settings.version, VERSION)
 
@@ -96,9 +112,11 @@ FootfallSettings.__annotations__ |= gait_properties(_gaits, clamp=True, extra=_s
 def register() -> None:
     bpy.utils.register_class(FootfallSettings)
     pointer = PointerProperty(type=FootfallSettings, name="Footfall", override=OVERRIDABLE)
-    setattr(bpy.types.Object, "footfall", pointer)  # noqa: B010
+    bpy.types.Object.footfall = pointer
+    bpy.app.handlers.load_post.append(_prepare_overrides)
 
 
 def unregister() -> None:
-    delattr(bpy.types.Object, "footfall")
+    bpy.app.handlers.load_post.remove(_prepare_overrides)
+    del bpy.types.Object.footfall
     bpy.utils.unregister_class(FootfallSettings)

@@ -12,6 +12,7 @@ from ..operators.check import last_check
 from .base import CharacterPanel, character, paragraph
 
 SLIVER = 0.015  # of the diagram's width; Blender cannot draw a narrower widget
+TRACK_UNITS = 6.5  # just under the track's width in a sidebar of the default size
 MOST_PROBLEMS = 6
 
 
@@ -53,6 +54,7 @@ def _draw_diagram(layout: bpy.types.UILayout, report: MotionReport) -> None:
     def row(left: str, right: str) -> bpy.types.UILayout:
         outer = layout.split(factor=0.13, align=True)
         outer.label(text=left)
+        outer.scale_y = 0.8
         inner = outer.split(factor=0.78)
         track = inner.row(align=True)
         inner.label(text=right)
@@ -61,22 +63,24 @@ def _draw_diagram(layout: bpy.types.UILayout, report: MotionReport) -> None:
     row("", "Duty").label(text="Frames {:.0f} to {:.0f}".format(*diagram_frames(report)))
     for leg in report.contacts:
         track = row(leg, timing(report, leg)[0])
-        for factor, down in splits(stances(report, leg)):
-            track = track.split(factor=factor, align=True)
+        # A row stretches its cells in proportion, with none of the gaps that splits leave.
+        for width, down in segments(stances(report, leg)):
+            cell = track.row(align=True)
+            cell.ui_units_x = width * TRACK_UNITS
             if down:
-                track.progress(factor=1.0, text="")
+                cell.progress(factor=1.0, text="")
             else:
-                track.label(text="")
-        layout.separator(factor=0.3)
+                cell.label(text="")
+        layout.separator(factor=0.4)
 
 
-def splits(bars: list[tuple[float, float]]) -> list[tuple[float, bool]]:
-    """Cut a track into nested splits: each one's share of the width left, and if it is a bar."""
+def segments(bars: list[tuple[float, float]]) -> list[tuple[float, bool]]:
+    """Cut a track at the ends of its bars: each piece's share of the width, and if it is a bar."""
     edges = [0.0]
     for edge in (edge for bar in bars for edge in bar):
         if edges[-1] + SLIVER <= edge <= 1 - SLIVER:
             edges.append(edge)
     return [
-        ((end - start) / (1 - start), any(a <= (start + end) / 2 < b for a, b in bars))
+        (end - start, any(a <= (start + end) / 2 < b for a, b in bars))
         for start, end in pairwise([*edges, 1.0])
     ]

@@ -10,7 +10,7 @@ from ..errors import FootfallError
 from ..operators.layout import SECTIONS, draw_gait
 from ..operators.settings import last_result
 from ..rigs.species import SPECIES
-from ..scene.presets import list_presets
+from ..scene.presets import PresetFile, list_presets
 from .base import CharacterPanel, SidebarPanel, character, paragraph
 
 
@@ -28,7 +28,8 @@ class FOOTFALL_PT_gait(SidebarPanel):
     def draw_header_preset(self, context: bpy.types.Context) -> None:
         if CharacterPanel.poll(context):
             self.layout.emboss = "NONE"
-            self.layout.popover("FOOTFALL_PT_presets", text="", icon="PRESET")
+            self.layout.menu("FOOTFALL_MT_presets", text="", icon="PRESET")
+            self.layout.separator()
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
@@ -77,28 +78,34 @@ class FOOTFALL_PT_advanced(Section):
     bl_label = "Advanced"
 
 
-class FOOTFALL_PT_presets(bpy.types.Panel):
+class FOOTFALL_MT_presets(bpy.types.Menu):
     bl_label = "Gait Presets"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "HEADER"
 
     def draw(self, context: bpy.types.Context) -> None:
-        _, _, kind = character(context)
-        column = self.layout.column(align=True)
-        column.emboss = "PULLDOWN_MENU"
-        column.operator("footfall.apply_preset", text="Defaults", icon="LOOP_BACK").preset = ""
-        column.separator(type="LINE")
-        for file in list_presets():
-            if file.preset and not file.preset.fits(kind):
-                continue
-            row = column.row(align=True)
-            # A broken file stays in the list, where a click says what is wrong with it.
-            icon: Any = "BLANK1" if file.preset else "ERROR"
-            apply = row.operator(
-                "footfall.apply_preset", text=file.name, icon=icon, translate=False
-            )
-            apply.preset = file.name
-            if file.is_users:
-                row.operator("footfall.remove_preset", text="", icon="REMOVE").preset = file.name
-        column.separator(type="LINE")
-        column.operator("footfall.save_preset", text="Save Preset...", icon="ADD")
+        layout, kind, files = self.layout, character(context)[2], list_presets()
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("footfall.apply_preset", text="Defaults", icon="LOOP_BACK").preset = ""
+        layout.separator()
+        # A broken file stays in the list, where a click says what is wrong with it.
+        _list(layout, "apply", [f for f in files if not f.preset or f.preset.fits(kind)])
+        layout.separator()
+        layout.operator("footfall.save_preset", text="Save Preset...", icon="ADD")
+        if any(file.is_users for file in files):
+            layout.menu("FOOTFALL_MT_remove_preset", icon="REMOVE")
+
+
+class FOOTFALL_MT_remove_preset(bpy.types.Menu):
+    bl_label = "Remove Preset"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        _list(self.layout, "remove", [file for file in list_presets() if file.is_users])
+
+
+def _list(layout: bpy.types.UILayout, verb: str, files: list[PresetFile]) -> None:
+    for file in files:
+        icon = "NONE" if file.preset else "ERROR"
+        item = layout.operator(
+            f"footfall.{verb}_preset", text=file.name, icon=icon, translate=False
+        )
+        item.preset = file.name

@@ -23,7 +23,7 @@ def add_shadows(meshes: Sequence[bpy.types.Object], floor: bpy.types.Object) -> 
     shadows.location = floor.location
     shadows.location.z += LIFT_M / metres_per_unit(scene)
     shadows.hide_select = True
-    modifier: Any = shadows.modifiers.new("Flatten", "NODES")
+    modifier = shadows.modifiers.new("Flatten", "NODES")
     modifier.node_group = _flatten(meshes)
     scene.collection.objects.link(shadows)
 
@@ -33,7 +33,7 @@ def _flatten(meshes: Sequence[bpy.types.Object]) -> bpy.types.NodeTree:
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
 
     def node(kind: str, inputs: dict[str | int, Any], **settings: str) -> Any:
-        made: Any = tree.nodes.new(kind)
+        made = tree.nodes.new(kind)
         made.location.x = 200 * len(tree.nodes)
         for name, setting in settings.items():
             setattr(made, name, setting)

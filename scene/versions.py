@@ -17,5 +17,4 @@ def set_render_format(scene: bpy.types.Scene, file_format: Literal["PNG", "FFMPE
 def material_nodes(material: bpy.types.Material) -> bpy.types.NodeTree:
     if bpy.app.version < (5, 0):
         material.use_nodes = True
-    assert material.node_tree
     return material.node_tree

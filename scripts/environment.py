@@ -89,7 +89,7 @@ def install(blender: str) -> None:
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     if stamp.is_file() and stamp.read_text() == wanted:
         return
-    print(f"Installing bpy {blender} (a 400 MB download) in {stamp.parent.name}", file=sys.stderr)
+    print(f"Setting up {stamp.parent.name}; bpy is a 400 MB download at first", file=sys.stderr)
     pip = [str(interpreter(blender)), "-m", "pip", "install", "--quiet"]
     subprocess.run([*pip, f"bpy=={blender}.*", "--editable", f"{ROOT}[dev]"], check=True)
     stamp.write_text(wanted)

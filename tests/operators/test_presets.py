@@ -1,0 +1,105 @@
+"""Presets: the file format, where they go, and what they set."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import bpy
+import pytest
+
+from footfall import api
+from footfall.operators.properties import read_options
+from footfall.scene import presets
+from footfall.scene.preset_format import read_preset
+
+ops = bpy.ops.footfall
+TEXT = 'version = 1\nname = "Pas espagnol é"\ngait = "walk"\nspeed = 1\n'
+
+
+def test_a_saved_preset_restores_the_settings(extension: None) -> None:
+    settings = api.add_character("horse").footfall
+    defaults = read_options(settings, "quadruped")
+    settings.gait, settings.lead, settings.spine, settings.seed = "canter", "left", 1.7, 4
+    settings.use_speed = settings.use_duty = settings.use_phase_offsets = True
+    chosen = read_options(settings, "quadruped")
+    ops.save_preset(preset="Mine")
+    ops.apply_preset()
+    assert read_options(settings, "quadruped") == defaults
+    ops.apply_preset(preset="mine")
+    assert read_options(settings, "quadruped") == chosen
+
+    with pytest.raises(RuntimeError, match="not for a quadruped"):
+        ops.apply_preset(preset="Easy Jog")
+    with pytest.raises(RuntimeError, match="not one of your own"):
+        ops.remove_preset(preset="Stalk")
+    ops.remove_preset(preset="Mine")
+    with pytest.raises(RuntimeError, match="no preset called 'Mine'"):
+        ops.apply_preset(preset="Mine")
+
+
+def test_names_stay_text(extension: None, tmp_path: Path) -> None:
+    names = ["../../up", "/etc/x", "a/b", "a\\b", "CON", '"; x = 1 #', "歩く", "🐎", ".", "Stalk"]
+    folders = {presets.save_preset(name, {"seed": i}).parent for i, name in enumerate(names)}
+    assert len(folders) == 1
+    assert folders.pop().is_relative_to(tmp_path)
+    seeds = [presets.find_preset(name).preset.options["seed"] for name in names]
+    assert seeds == list(range(len(names)))
+    for name in (" ", "x" * 61, "bell\a"):
+        with pytest.raises(api.FootfallError, match="name"):
+            presets.save_preset(name, {})
+
+
+def test_presets_on_a_registered_path_are_found(extension: None, tmp_path: Path) -> None:
+    folder = tmp_path / "studio" / "presets" / "footfall"
+    folder.mkdir(parents=True)
+    (folder / "good.toml").write_text(TEXT, encoding="utf-8")
+    (folder / "broken.toml").write_text("=")
+    bpy.utils.register_preset_path(str(folder.parents[1]))
+    try:
+        assert presets.find_preset("Pas espagnol é").preset.options["speed"] == 1
+        assert presets.find_preset("broken.toml").preset is None
+    finally:
+        bpy.utils.unregister_preset_path(str(folder.parents[1]))
+
+
+def test_shipped_presets_generate_without_warnings(extension: None) -> None:
+    files = presets.list_presets()
+    assert len(files) >= 5
+    for species in ("lion", "horse", "human"):
+        armature = api.add_character(species)
+        for preset in (read_preset(file.path) for file in files):
+            if preset.fits(api.map_rig(armature).kind):
+                result = api.generate_gait(armature, frames=(1, 48), **preset.options)
+                assert not result.warnings, (species, preset.name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_any_editors_text_is_read(tmp_path: Path, encoding: str, newline: str) -> None:
+    path = tmp_path / "preset.toml"
+    path.write_text(TEXT, encoding=encoding, newline=newline)
+    preset = read_preset(path)
+    assert (preset.name, preset.options) == ("Pas espagnol é", {"gait": "walk", "speed": 1.0})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "version = 1"),
+        ("version = 2\nwings = 1", "version 2.*Update Footfall"),
+        ("import os", "not valid TOML.*line 1"),
+        (TEXT + "crouh = 1", "Did you mean 'crouch'"),
+        (TEXT + "crouch = 2", "crouch.*0 to 1"),
+        (TEXT + "crouch = nan", "crouch"),
+        (TEXT + 'bounce = "1,5"', "bounce must be a number"),
+        (TEXT + "seed = 0.5", "seed"),
+        (TEXT + "lead = []", "no lead"),
+        (TEXT + "phase_offsets.LF = 0.2", "needs LF, RF, LH and RH"),
+        pytest.param("#" * 70_000, "too large", id="huge"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path: Path, text: str, cause: str) -> None:
+    path = tmp_path / "bad.toml"
+    path.write_text(text, encoding="utf-8")
+    with pytest.raises(api.FootfallError, match=f"bad.toml.*{cause}"):
+        read_preset(path)

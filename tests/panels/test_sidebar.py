@@ -1,0 +1,58 @@
+"""The sidebar's logic. The bpy wheel has no window to draw it in."""
+
+from __future__ import annotations
+
+import bpy
+import pytest
+
+import footfall
+from footfall import api
+from footfall.panels.base import wrap
+from footfall.panels.check import segments
+
+
+def test_controls_appear_only_for_a_character(extension: None) -> None:
+    panel = bpy.types.FOOTFALL_PT_check
+    assert not panel.poll(bpy.context)
+    bpy.ops.object.armature_add()
+    assert not panel.poll(bpy.context)
+    human = api.add_character("human")
+    bpy.context.view_layer.objects.active = human.children[0]
+    assert panel.poll(bpy.context)
+
+
+def test_disabling_leaves_nothing_behind(extension: None) -> None:
+    footfall.unregister()
+    try:
+        assert not [name for name in dir(bpy.types) if name.startswith("FOOTFALL")]
+        assert not hasattr(bpy.types.Object, "footfall")
+        assert not bpy.types.VIEW3D_MT_armature_add.is_extended()
+        assert not bpy.utils.preset_paths("footfall")
+        handlers = bpy.app.handlers.depsgraph_update_post
+        assert not [h for h in handlers if h.__module__.startswith("footfall")]
+    finally:
+        footfall.register()
+
+
+def test_every_property_has_a_tooltip(extension: None) -> None:
+    for name in dir(bpy.ops.footfall):
+        for rna in getattr(bpy.ops.footfall, name).get_rna_type().properties:
+            assert rna.description, (name, rna.identifier)
+
+
+def test_messages_wrap_between_words() -> None:
+    assert wrap("one two three unbreakable", 7, len) == ["one two", "three", "unbreakable"]
+
+
+@pytest.mark.parametrize(
+    ("bars", "widths", "down"),
+    [
+        ([], [1], [False]),
+        ([(0, 1)], [1], [True]),
+        ([(0, 0.3), (0.5, 0.8)], [0.3, 0.2, 0.3, 0.2], [True, False, True, False]),
+        ([(0.001, 0.4), (0.995, 1)], [0.4, 0.6], [True, False]),
+    ],
+)
+def test_bars_fill_the_track_in_proportion(bars: list, widths: list, down: list) -> None:
+    assert [width for width, _ in segments(bars)] == pytest.approx(widths)
+    assert [is_bar for _, is_bar in segments(bars)] == down

@@ -1,0 +1,124 @@
+"""The wheel and the extension zip, installed away from the checkout as a user would."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+NOT_SHIPPED = {
+    "benchmarks",
+    "build",
+    "dist",
+    "docs",
+    "examples",
+    "out",
+    "scripts",
+    "tests",
+    "wheels",
+}
+BUNDLED = ("deap", "moocore", "cffi", "_cffi", "pycparser", "platformdirs")
+
+USE_THE_EXTENSION = """
+import importlib.util, sys
+import bpy
+
+assert not importlib.util.find_spec("deap") and not importlib.util.find_spec("footfall")
+bpy.ops.extensions.package_install_files(
+    filepath=sys.argv[1], repo="user_default", enable_on_install=True
+)
+try:
+    import deap.tools
+    from bl_ext.user_default.footfall import api
+    from bl_ext.user_default.footfall.batch.cli import main
+
+    human = api.add_character("human")
+    assert api.generate_gait(human, "walk", frames=(1, 10)).action == human.animation_data.action
+    bpy.ops.footfall.apply_preset(preset="Stalk")
+    bpy.ops.footfall.save_preset(preset="Mine")
+    assert main(["generate", "human", "--preset", "Mine", "-o", "human.blend"]) == 0
+    assert bpy.ops.footfall.check_motion(frames=(1, 10)) == {"FINISHED"}
+    print("deap is", deap.__file__)
+finally:
+    bpy.ops.preferences.addon_disable(module="bl_ext.user_default.footfall")
+"""
+
+
+def run(*command: object, cwd: Path, **variables: object) -> str:
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    environment |= {key: str(value) for key, value in variables.items()}
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def environment_without(folder: Path, *hidden: str) -> Path:
+    """A virtual environment's Python that has this one's packages, but for those named."""
+    run(sys.executable, "-m", "venv", "--without-pip", folder, cwd=folder.parent)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if not entry.name.startswith(("footfall", "__editable__", "__pycache__", *hidden)):
+            (packages / entry.name).symlink_to(entry)
+    return folder / "bin" / "python"
+
+
+@pytest.fixture(scope="module")
+def sources() -> set[str]:
+    """Every file in the package's folders, whatever pyproject.toml says."""
+    folders = [p for p in ROOT.glob("[!._]*/") if p.name not in NOT_SHIPPED and not p.suffix]
+    folders = [folder for folder in folders if not (folder / "pyvenv.cfg").exists()]
+    found = [*ROOT.glob("*.py"), *(p for folder in folders for p in folder.rglob("[!.]*.*"))]
+    return {path.relative_to(ROOT).as_posix() for path in found if path.suffix != ".pyc"}
+
+
+def test_the_zip_installs_and_brings_deap(tmp_path: Path, sources: set[str]) -> None:
+    archive = run(sys.executable, ROOT / "scripts" / "build_zip.py", tmp_path, cwd=ROOT).strip()
+    names = {name for name in zipfile.ZipFile(archive).namelist() if not name.startswith("wheels/")}
+    assert {n for n in names if n[-1] != "/"} == sources | {"LICENSE", "blender_manifest.toml"}
+
+    python, profile = environment_without(tmp_path / "python", *BUNDLED), tmp_path / "profile"
+    profile.mkdir()
+    text = run(
+        python, "-c", USE_THE_EXTENSION, archive, cwd=tmp_path, BLENDER_USER_RESOURCES=profile
+    )
+    assert f"deap is {profile}" in text
+    assert len(list(profile.glob("extensions/.user/user_default/footfall/presets/*/*.toml"))) == 1
+
+
+def test_the_wheel_installs_and_generates(tmp_path: Path, sources: set[str]) -> None:
+    # Built from a copy, since setuptools leaves a build folder that later wheels would pick up.
+    for name in (*sources, "pyproject.toml", "LICENSE"):
+        (tmp_path / "source" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(ROOT / name, tmp_path / "source" / name)
+    python = environment_without(tmp_path / "python")
+    pip = (python, "-m", "pip")
+    run(*pip, "wheel", "--no-deps", "--no-build-isolation", "./source", cwd=tmp_path)
+    (wheel,) = tmp_path.glob("*.whl")
+    names = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    assert names == {f"footfall/{name}" for name in sources}, "update pyproject.toml's lists"
+
+    assert "satisfied: bpy" in run(*pip, "install", "--no-index", wheel, cwd=tmp_path)
+    footfall = python.with_name("footfall")
+    assert "walk" in run(footfall, "generate", "human", "-o", "human.blend", cwd=tmp_path)
+    assert (tmp_path / "human.blend").stat().st_size > 100_000
+
+
+def test_the_wheel_and_the_zip_have_one_version() -> None:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
+    assert project["version"] == manifest["version"]
