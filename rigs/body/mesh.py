@@ -20,8 +20,13 @@ class Mesh(NamedTuple):
     weights: Floats  # (vertices, bones)
 
 
+def dot(a: Floats, b: Floats) -> Floats:
+    products: Floats = np.einsum("...i,...i", a, b)  # several times faster than a sum
+    return products
+
+
 def unit(vectors: Floats) -> Floats:
-    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
+    return vectors / np.sqrt(dot(vectors, vectors) + 1e-30)[..., None]
 
 
 def smoothstep(t: Floats) -> Floats:

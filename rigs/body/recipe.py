@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -147,14 +148,22 @@ class _Reader:
         blend_m, carve = row.get("blend", 0.002), row.get("carve", False)
         return Shape(solid, self.frame(row), blend_m, carve, tuple(bones), row.get("firm", False))
 
+    def shapes(self, rows: Iterable[Row]) -> tuple[Shape, ...]:
+        """A row whose `at` lists several places gives a shape at each."""
+        return tuple(
+            self.shape(row | {"at": at})
+            for row in rows
+            for at in np.atleast_2d(row.get("at", ZERO))
+        )
+
     def part(self, row: Row) -> Part:
         shared = {key: row[key] for key in ("bones", "frame") if key in row}
         paints = (
-            Paint(self.colours[p["colour"]], tuple(self.shape(shared | s) for s in p["shapes"]))
+            Paint(self.colours[p["colour"]], self.shapes(shared | s for s in p["shapes"]))
             for p in row.get("paints", ())
         )
         return Part(
-            shapes=tuple(self.shape(shared | shape) for shape in row["shapes"]),
+            shapes=self.shapes(shared | shape for shape in row["shapes"]),
             colour=self.colours[row["colour"]],
             paints=tuple(paints),
             cell_m=row["cell"],
@@ -170,7 +179,7 @@ class _Reader:
             colours=tuple(self.colours[name] for name in row["colours"]),
             count=row["count"],
             line_m=np.array(row["line"], float) if "line" in row else None,
-            region=tuple(map(self.shape, row.get("region", ()))),
+            region=self.shapes(row.get("region", ())),
             comb=np.array(row["comb"], float),
             parted=row.get("parted", False),
             fan_from_m=np.array(row["fan_from"], float) if "fan_from" in row else None,

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from .mesh import face_normals, half_edges, sum_at, unit
+from .mesh import dot, face_normals, half_edges, sum_at, unit
 from .shapes import Shape, probe
 
 SHORT = (
@@ -49,14 +49,14 @@ def remesh(
 
 
 def _squared(vectors: Floats) -> Floats:
-    return np.einsum("ij,ij->i", vectors, vectors)
+    return dot(vectors, vectors)
 
 
 def _faces_out(lifted: Floats, faces: Ints) -> Bools:
     """Whether each face looks the way that its corners' normals do."""
     a, b, c = lifted.take(faces.T, axis=0)
     own, wanted = np.cross(b[:, :3] - a[:, :3], c[:, :3] - a[:, :3]), (a + b + c)[:, 3:]
-    return np.einsum("ij,ij->i", own, wanted) > 0.3 * np.sqrt(_squared(own) * _squared(wanted))
+    return dot(own, wanted) > 0.3 * np.sqrt(_squared(own) * _squared(wanted))
 
 
 def _collapse(
@@ -113,7 +113,8 @@ def _between(a: Floats, b: Floats, share: Floats) -> Floats:
 
 def _has_area(faces: Ints) -> Bools:
     a, b, c = faces.T
-    return (a != b) & (b != c) & (c != a)
+    distinct: Bools = (a != b) & (b != c) & (c != a)
+    return distinct
 
 
 def _apart(a: Ints, b: Ints, start: Ints, end: Ints, count: int) -> Ints:
@@ -141,7 +142,7 @@ def _flip(lifted: Floats, faces: Ints) -> Ints:
     count = len(lifted)
     start, end = half_edges(faces)
     tip = faces[:, [2, 0, 1]].ravel()
-    cosine = (unit(lifted[start] - lifted[tip]) * unit(lifted[end] - lifted[tip])).sum(axis=1)
+    cosine = dot(unit(lifted[start] - lifted[tip]), unit(lifted[end] - lifted[tip]))
     keys = np.minimum(start, end) * count + np.maximum(start, end)
     order = np.argsort(keys, kind="stable")
     paired = keys[order[1:]] == keys[order[:-1]]
@@ -170,9 +171,9 @@ def _relax(lifted: Floats, faces: Ints) -> Floats:
     """Each point moved towards the middle of its faces' area."""
     a, b, c = lifted[faces.T]
     u, v = b - a, c - a
-    area = np.sqrt((_squared(u) * _squared(v) - (u * v).sum(axis=1) ** 2).clip(min=1e-24))
+    area = np.sqrt((_squared(u) * _squared(v) - dot(u, v) ** 2).clip(min=1e-24))
     moments = np.column_stack([(a + b + c)[:, :3] / 3, np.ones(len(faces))]) * area[:, None]
     sums = sum_at(faces.ravel(), np.repeat(moments, 3, axis=0), len(lifted))
-    points = 0.2 * lifted[:, :3] + 0.8 * sums[:, :3] / sums[:, 3:]
+    points: Floats = 0.2 * lifted[:, :3] + 0.8 * sums[:, :3] / sums[:, 3:]
     points[lifted[:, 0] == 0, 0] = 0
     return points

@@ -51,8 +51,9 @@ def spline(knots: Floats, rows: Floats, at: Floats) -> Floats:
     i = (np.searchsorted(knots, at) - 1).clip(0, len(knots) - 2)
     span = (knots[i + 1] - knots[i])[:, None]
     t = (at - knots[i])[:, None] / span
-    bend = t * (1 - t) * span * ((1 - t) * slopes[i] - t * slopes[i + 1])
-    return rows[i] + t * t * (3 - 2 * t) * (rows[i + 1] - rows[i]) + bend
+    eased: Floats = rows[i] + t * t * (3 - 2 * t) * (rows[i + 1] - rows[i])
+    bend: Floats = t * (1 - t) * span * ((1 - t) * slopes[i] - t * slopes[i + 1])
+    return eased + bend
 
 
 def resample(path: Floats, count: int) -> Floats:
@@ -64,8 +65,9 @@ def resample(path: Floats, count: int) -> Floats:
 def _ellipsoid(scaled: Coordinates, radii: Sequence[float] | Coordinates) -> Floats:
     """Distance from a point, given in radii, to the surface: (k - 1) / |grad k|."""
     u, v, w = (s * s + 1e-9 for s in scaled)
-    k = np.sqrt(u + v + w)
-    return k * (k - 1) / np.sqrt(u / radii[0] ** 2 + v / radii[1] ** 2 + w / radii[2] ** 2)
+    k: Floats = np.sqrt(u + v + w)
+    slope: Floats = np.sqrt(u / radii[0] ** 2 + v / radii[1] ** 2 + w / radii[2] ** 2) / k
+    return (k - 1) / slope
 
 
 @dataclass(frozen=True)
@@ -176,7 +178,8 @@ class Shape:
         own, sign = self.distance(world), -1 if self.carve else 1
         field = sign * field
         fillet = (self.blend_m - np.abs(field - own)).clip(min=0) ** 2 / (4 * self.blend_m)
-        return sign * (np.minimum(field, own) - fillet)
+        merged: Floats = np.minimum(field, own) - fillet
+        return sign * merged
 
 
 def distance(shapes: Sequence[Shape], points: Floats) -> Floats:

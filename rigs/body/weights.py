@@ -14,6 +14,7 @@ from .recipe import Joint, Part
 from .shapes import distance
 
 MAX_BONES = 4  # what game engines and glTF's first weight set hold
+FAINTEST = 0.004
 SPREAD_LIMIT = 2.2  # no shape moves skin further from it than this many times `soften_m`
 
 
@@ -52,8 +53,7 @@ def _spread(shares: Floats, faces: Ints, free: Bools, passes: int) -> Floats:
     start, end = half_edges(faces)
     for _ in range(passes):
         around = sum_at(start, shares.take(end, axis=0), len(shares))
-        shares = free * (shares + 2 * around / np.bincount(start)[:, None] + 1e-9)
-        shares /= shares.sum(axis=1, keepdims=True)
+        shares = _normalised(free * (shares + 2 * around / np.bincount(start)[:, None] + 1e-9))
     return shares
 
 
@@ -83,12 +83,16 @@ def borrowed(host_points: Floats, host_weights: Floats, points: Floats) -> Float
     squared -= 2 * np.einsum("ik,jk->ij", points, host_points)
     nearest = np.argpartition(squared, 4, axis=1)[:, :4]
     pull = 1 / (np.take_along_axis(squared, nearest, axis=1) + 1e-6)
-    return np.einsum("ij,ijk->ik", pull / pull.sum(axis=1, keepdims=True), host_weights[nearest])
+    return _normalised(np.einsum("ij,ijk->ik", pull, host_weights[nearest]))
 
 
 def limited(weights: Floats) -> Floats:
     """At most MAX_BONES weights a vertex, summing to one."""
     # Lowering all by the first that is dropped leaves no step where the choice of bones changes.
     dropped = np.sort(weights, axis=1)[:, [-MAX_BONES - 1]]
-    weights = (weights - dropped.clip(min=0.004)).clip(min=0)
-    return weights / weights.sum(axis=1, keepdims=True)
+    return _normalised((weights - dropped.clip(min=FAINTEST)).clip(min=0))
+
+
+def _normalised(weights: Floats) -> Floats:
+    totals: Floats = weights.sum(axis=1, keepdims=True)
+    return weights / totals
