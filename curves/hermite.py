@@ -1,4 +1,4 @@
-"""Cubic Hermite splines, and three ways to choose their slopes. Knots run along axis 0."""
+"""Cubic Hermite splines, and ways to choose their slopes. Knots run along axis 0."""
 
 from __future__ import annotations
 
@@ -34,6 +34,16 @@ def monotone(knots: Floats, values: Floats, at: Floats) -> Floats:
     agree = before * after > 0
     inner = np.where(agree, 2 * before * after / np.where(agree, before + after, 1), 0)
     return evaluate(knots, values, np.r_[chords[0], inner, chords[-1]], at)
+
+
+def rounded(keys: Floats, at: Floats) -> Floats:
+    """The cubic B-spline of evenly spaced `keys` (keys,), at `at` from 0 to 1.
+
+    It meets the first and last keys and rounds off the others, with continuous acceleration.
+    """
+    padded = np.r_[2 * keys[0] - keys[1], keys, 2 * keys[-1] - keys[-2]]
+    values, slopes = (padded[:-2] + 4 * keys + padded[2:]) / 6, (padded[2:] - padded[:-2]) / 2
+    return evaluate(np.arange(len(keys), dtype=float), values, slopes, at * (len(keys) - 1))
 
 
 def clamped_slopes(values: Floats, first_slope: Floats, last_slope: Floats) -> Floats:

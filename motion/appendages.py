@@ -82,7 +82,7 @@ def pose_arms(score: Score, beat: Beat, trunk: Trunk) -> dict[str, BonePose]:
             attitude(trunk.angles_rad[:, -1] * (0, 0.5, 1)),
             about(X, -np.radians(posture * style.forward + swing)),
             about(Y, -side(arm) * math.radians(style.spread)),
-            about(Z, -side(arm) * math.radians(style.inward)),
+            about(Z, -side(arm) * np.radians(posture * style.inward + style.crossing * swing)),
         )
         lower = multiply(upper, about(X, -np.radians(posture * style.elbow + bend).clip(0)))
         hand = multiply(lower, about(X, -np.radians(flick)))

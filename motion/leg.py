@@ -96,12 +96,12 @@ class Leg:
         joint = head + rotate(turn, self.rest("upper") - self.rest("girdle"))
         return BonePose(turn, head), BonePose(turn, joint)
 
-    def place(self, mount: BonePose, wanted: Joints, foot: BonePose, fold_shares: Floats) -> Placed:
+    def place(self, mount: BonePose, wanted: Joints, foot: BonePose) -> Placed:
         """Put the foot bone in its pose, keeping the wanted girdle and toe and folding the hinges."""
         _, socket = self.socket(mount, wanted.sweep, wanted.rise_m)
         target = rotate(inverse(socket.turn), foot.head_m - socket.head_m)
-        reach = self.chain.reach(target, wanted.hinges, fold_shares)
-        pitch = self.chain.top_rad(reach.aim_rad, reach.hinges_rad) + reach.hinges_rad.sum(axis=1)
+        reach = self.chain.reach(target, wanted.hinges, self.fold_shares)
+        pitch = self.chain.end_rad(reach.aim_rad, reach.hinges_rad)
         above = multiply(socket.turn, about(Y, reach.spread_rad), about(X, pitch))
         relative = multiply(inverse(above), foot.turn)
         relative = relative * np.where(relative[:, :1] < 0, -1, 1)

@@ -73,5 +73,5 @@ def _pose_leg(
     edges = stance_moments(score, carriage, leg, EDGES)
     swing = solve_swing(score, leg, moments(~clock.planted), edges)
     in_time_order = np.argsort(np.argsort(~clock.planted, kind="stable"))
-    both = zip(stance.joints, swing.joints, strict=True)
+    both = zip(stance.joints, swing, strict=True)
     return leg.bones(mount, Joints(*(np.concatenate(pair)[in_time_order] for pair in both))), miss

@@ -30,8 +30,7 @@ def wanted_stance(score: Score, leg: Leg, moments: Moments) -> tuple[Joints, Bon
     style, steps = leg.style, score.footsteps[leg.name]
 
     def angle(keys: Keys) -> Floats:
-        knots = np.linspace(0, 1, len(keys))
-        return moments.vigour * hermite.monotone(knots, np.radians(keys), moments.progress)
+        return moments.vigour * hermite.rounded(np.radians(keys), moments.progress)
 
     def joint(role: str) -> Floats:
         return angle(style.stance.get(role, (0, 0)) if role in leg.roles else (0, 0))
@@ -64,7 +63,7 @@ def wanted_stance(score: Score, leg: Leg, moments: Moments) -> tuple[Joints, Bon
 
 
 def solve_stance(score: Score, leg: Leg, moments: Moments) -> Placed:
-    return leg.place(moments.mount, *wanted_stance(score, leg, moments), leg.fold_shares)
+    return leg.place(moments.mount, *wanted_stance(score, leg, moments))
 
 
 def overreach_m(score: Score, leg: Leg, moments: Moments) -> Floats:

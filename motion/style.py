@@ -53,7 +53,7 @@ class LegStyle:
     track: float = 1.0  # the footprint's distance from the midline, against its place at rest
     toe_out: float = 0.0
     swing_out: float = 0.0  # how wide the foot passes the other leg
-    clearance: float = 0.02
+    clearance: float = 0.014
     girdle_share: float = 0.0  # of the whole leg's swing
     girdle_slide: float = 0.0  # along the ribs, per radian of that swing
     girdle_rise: float = 0.0  # under load; it hangs as much lower without
@@ -108,7 +108,8 @@ class TailStyle:
 @dataclass(frozen=True)
 class ArmStyle:
     spread: float = 0.0
-    inward: float = 0.0
+    inward: float = 0.0  # the forearm's turn towards the midline
+    crossing: float = 0.0  # more of that, per degree of forward swing
     forward: float = 0.0
     swing: Wave = STILL
     elbow: float = 0.0

@@ -12,19 +12,22 @@ import numpy as np
 
 from ..curves import hermite
 from ..rigs.arrays import Floats
+from ..rigs.rotations import Y, Z, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .leg import Joints, Leg, Placed
 from .score import Score
-from .stance import Moments, solve_stance, wanted_stance
+from .stance import Moments, wanted_stance
 from .style import side
 
 # Each stance is solved at its two ends and just inside them, for the joints' speeds there.
 NUDGE = 1e-4
 EDGES = np.array([0, NUDGE, 1 - NUDGE, 1])
 # The share of a swing in which the foot gains, and gives up, its clearance.
-CLEARING = 0.09
+CLEARING = 0.1
 # In hip heights: however low the step is set, the foot does not scuff.
-LEAST_CLEARANCE = 0.012
+LEAST_CLEARANCE = 0.011
+# How readily each joint turns to lift the foot.
+LIFTING_EASE = {"upper": 0.4, "lower": 1.0, "cannon": 1.0, "pastern": 1.0}
 
 
 class _Bridge(NamedTuple):
@@ -58,33 +61,21 @@ class _Bridge(NamedTuple):
         )
 
 
-def solve_swing(score: Score, leg: Leg, moments: Moments, edges: Moments) -> Placed:
+def solve_swing(score: Score, leg: Leg, moments: Moments, edges: Moments) -> Joints:
     """`edges` holds every stance of the leg, at `EDGES`."""
     steps = score.footsteps[leg.name]
-    stance_s, swing_s = (
-        steps.liftoff_s - steps.touchdown_s,
-        steps.touchdown_s[1:] - steps.liftoff_s[:-1],
-    )
+    stance_s = steps.liftoff_s - steps.touchdown_s
+    swing_s = steps.touchdown_s[1:] - steps.liftoff_s[:-1]
     bridge = _Bridge(moments, swing_s[:, None] / np.column_stack([stance_s[:-1], stance_s[1:]]))
     vigour = np.mean(bridge.ends(edges.vigour), axis=0)
-    joints = _shaped(score, leg, bridge, solve_stance(score, leg, edges), vigour)
-    bones = leg.bones(moments.mount, joints)
+    wanted, planted = wanted_stance(score, leg, edges)
+    joints = _shaped(score, leg, bridge, leg.place(edges.mount, wanted, planted), vigour)
 
-    # The foot keeps to its own lane, however the hips roll above it.
-    lane_x = wanted_stance(score, leg, edges)[1].head_m[:, 0]
-    even = _evenly(3)
-    wide = side(leg.name) * leg.style.swing_out * score.rig.hip_height_m * np.sin(np.pi * even) ** 2
-    x = bridge.through(lane_x, bridge.blend(lane_x, even) + np.outer(wide, vigour))
-    top, foot = bones["upper"].head_m, bones["foot"]
-    across, _, up = (foot.head_m - top).T
-    z = top[:, 2] + np.sign(up) * np.sqrt((across**2 + up**2 - (x - top[:, 0]) ** 2).clip(0))
-
-    sole_z = score.rig.sole_points(leg.name, foot, bones.get("toe", foot))[..., 2].min(axis=1)
-    z += _lift_m(score, leg, moments, sole_z + z - foot.head_m[:, 2])
-    target = BonePose(foot.turn, np.column_stack([x, foot.head_m[:, 1], z]))
-    # Undo the easing into the limits, which the IK applies again.
-    joints = joints._replace(hinges=leg.chain.unlimited(joints.hinges))
-    return leg.place(moments.mount, joints, target, _tuck_shares(leg))
+    even, prints_x = _evenly(3), planted.head_m[:, 0]
+    wide = side(leg.name) * leg.style.swing_out * score.rig.hip_height_m * np.sin(np.pi * even)
+    lane_x = bridge.through(prints_x, bridge.blend(prints_x, even) + np.outer(wide, vigour))
+    _, socket = leg.socket(moments.mount, joints.sweep, joints.rise_m)
+    return _cleared(score, leg, moments, socket, _in_lane(leg, socket, joints, lane_x))
 
 
 def _shaped(score: Score, leg: Leg, bridge: _Bridge, stance: Placed, vigour: Floats) -> Joints:
@@ -100,12 +91,16 @@ def _shaped(score: Score, leg: Leg, bridge: _Bridge, stance: Placed, vigour: Flo
     def eased(values: Floats) -> Floats:
         return bridge.through(values, bridge.blend(values, _evenly(3)))
 
+    # A leg that is folded at both ends of its stance, as in a crouch, stays so in the air.
+    # One that is folded at one end only, as a canter's are, lets that go gradually.
+    leaving, arriving = bridge.ends(stance.fold_rad.clip(0))
+    kept = np.minimum(leaving, arriving)
     hinges, asked = [], leg.chain.unlimited(ground.hinges)
     for i, role in enumerate(leg.hinge_roles):
         keys = leg.flexing[i] * styled(role)
-        # A leg that is folded on the ground, as in a crouch, stays as folded in the air.
-        folded = leg.fold_shares[i] * bridge.blend(stance.fold_rad.clip(0), _evenly(len(keys)))
-        hinges.append(bridge.through(asked[:, i], keys + folded))
+        fading = (1 - _evenly(len(keys))[:, None]) ** 3
+        folded = kept + fading * (leaving - kept) + fading[::-1] * (arriving - kept)
+        hinges.append(bridge.through(asked[:, i], keys + leg.fold_shares[i] * folded))
     return Joints(
         sweep=swept(ground.sweep),
         rise_m=eased(ground.rise_m),
@@ -118,22 +113,38 @@ def _shaped(score: Score, leg: Leg, bridge: _Bridge, stance: Placed, vigour: Flo
     )
 
 
-def _lift_m(score: Score, leg: Leg, moments: Moments, sole_z: Floats) -> Floats:
-    """How far to raise the foot so that it clears the ground, without a corner in its path."""
-    places, progress = score.footsteps[leg.name].place_m[:, 2], moments.progress
-    ground_z = places[moments.step] * (1 - progress) + places[moments.step + 1] * progress
-    height = sole_z + score.route.at(moments.times_s)[0][:, 2] - ground_z
+def _in_lane(leg: Leg, socket: BonePose, joints: Joints, lane_x: Floats) -> Joints:
+    """Swing the leg sideways so that the foot keeps to its own lane, however the hips roll."""
+    span = leg.chain.span(joints.aim, joints.hinges)
+    in_plane = np.column_stack([np.full(len(span), leg.chain.offset_m), span.real, span.imag])
+    across, back, up = rotate(multiply(socket.turn, about(Y, joints.spread)), in_plane).T
+    x = lane_x - socket.head_m[:, 0]
+    z = np.sign(up) * np.sqrt((across**2 + up**2 - x**2).clip(0))
+    target = rotate(inverse(socket.turn), np.column_stack([x, back, z]))
+    spread, aim, _ = leg.chain.bearing(target)
+    return joints._replace(spread=spread, aim=aim)
+
+
+def _cleared(score: Score, leg: Leg, moments: Moments, socket: BonePose, joints: Joints) -> Joints:
+    """Raise the foot where it would brush the ground, keeping its pitch."""
+    bones, progress = leg.bones(moments.mount, joints), moments.progress
+    sole = score.rig.sole_points(leg.name, bones["foot"], bones.get("toe", bones["foot"]))
+    places_z = score.footsteps[leg.name].place_m[:, 2]
+    ground_z = places_z[moments.step] * (1 - progress) + places_z[moments.step + 1] * progress
+    height = sole[..., 2].min(axis=1) + score.route.at(moments.times_s)[0][:, 2] - ground_z
+
     clearance = max(leg.style.clearance * score.controls.step_height, LEAST_CLEARANCE)
     airborne = np.tanh((progress / CLEARING) ** 2) * np.tanh(((1 - progress) / CLEARING) ** 2)
     floor = clearance * score.rig.hip_height_m * airborne
-    softness = floor / 2 + 1e-9
-    return softness * np.logaddexp(0, (floor - height) / softness)
+    # The lift sets in gradually, so that it puts no corner in the foot's path.
+    short, rounding = floor - height, floor / 2 + 1e-9
+    lift = np.where(short > rounding, short, (short + rounding).clip(0) ** 2 / (4 * rounding))
 
-
-def _tuck_shares(leg: Leg) -> Floats:
-    """A swinging leg shortens by doing more of what the style has it do already."""
-    peaks = np.array([max(leg.style.swing.get(role, (0,))) for role in leg.hinge_roles])
-    return leg.flexing * peaks / peaks.max()
+    _, up_y, up_z = rotate(inverse(multiply(socket.turn, about(Y, joints.spread))), Z).T
+    ease = np.array([LIFTING_EASE[role] for role in ("upper", *leg.hinge_roles)])
+    aim, hinges = leg.chain.lifted(joints.aim, joints.hinges, up_y + 1j * up_z, lift, ease)
+    turned = leg.chain.end_rad(aim, hinges) - leg.chain.end_rad(joints.aim, joints.hinges)
+    return joints._replace(aim=aim, hinges=hinges, foot=joints.foot - turned)
 
 
 def _evenly(count: int) -> Floats:

@@ -18,6 +18,7 @@ from .arrays import Complexes, Floats, seal
 CUSHION_RAD = np.radians(3)
 FOLD_RANGE_RAD = (-1.5, 2.5)
 LONGEST_STEP_RAD, MOST_STEPS, TOLERANCE = 0.3, 24, 1e-8
+LIFT_STEPS, LIFT_DAMPING = 4, 0.04
 
 
 class Reach(NamedTuple):
@@ -74,16 +75,27 @@ class HingeChain:
         """The top joint's turn about X that points the chain along `aim_rad`."""
         return aim_rad - np.angle(1j * self.links(hinges_rad).sum(axis=1))
 
+    def end_rad(self, aim_rad: Floats, hinges_rad: Floats) -> Floats:
+        """The last link's whole turn about X."""
+        return self.top_rad(aim_rad, hinges_rad) + hinges_rad.sum(axis=1)
+
+    def span(self, aim_rad: Floats, hinges_rad: Floats) -> Complexes:
+        """From the top joint to the end, in the leg's plane."""
+        return -1j * np.abs(self.links(hinges_rad).sum(axis=1)) * np.exp(1j * aim_rad)
+
+    def bearing(self, target_m: Floats) -> tuple[Floats, Floats, Floats]:
+        """The spread that brings a target into the leg's plane, and its aim and distance there."""
+        x, y, z = target_m.T
+        depth = np.sqrt((x**2 + z**2 - self.offset_m**2).clip(1e-12))
+        spread = np.arctan2(self.offset_m, depth) - np.arctan2(x, -z)
+        return spread, np.arctan2(y, depth), np.hypot(y, depth)
+
     def reach(self, target_m: Floats, wanted_rad: Floats, fold_shares: Floats) -> Reach:
         """Put the end on `target_m` (samples, 3), measured from the top joint in its parent's frame.
 
         The hinges take `wanted_rad` (samples, hinges) plus a fold in the given shares (hinges,).
         """
-        x, y, z = target_m.T
-        depth = np.sqrt((x**2 + z**2 - self.offset_m**2).clip(1e-12))
-        spread = np.arctan2(self.offset_m, depth) - np.arctan2(x, -z)
-        distance = np.hypot(y, depth)
-
+        spread, aim, distance = self.bearing(target_m)
         fold = np.zeros(len(target_m))
         for step in range(MOST_STEPS + 1):
             hinges, easing = self.limited(wanted_rad + fold[:, None] * fold_shares)
@@ -96,4 +108,27 @@ class HingeChain:
             shortening = (-(moving * span.conj()).real / np.abs(span)).clip(1e-9)
             fold += (excess / shortening).clip(-LONGEST_STEP_RAD, LONGEST_STEP_RAD)
             fold = fold.clip(*FOLD_RANGE_RAD)
-        return Reach(spread, np.arctan2(y, depth), hinges, fold, np.abs(excess))
+        return Reach(spread, aim, hinges, fold, np.abs(excess))
+
+    def lifted(
+        self, aim_rad: Floats, hinges_rad: Floats, up: Complexes, lift_m: Floats, ease: Floats
+    ) -> tuple[Floats, Floats]:
+        """The aim and hinges that raise the end by `lift_m` along `up`, with the least turning.
+
+        `ease` (hinges + 1,) is how readily each joint turns, top first. Asking only for height
+        keeps this well behaved on a straight leg, which has no sure way to get shorter.
+        """
+        angles = np.column_stack([self.top_rad(aim_rad, hinges_rad), self.unlimited(hinges_rad)])
+        damping = (LIFT_DAMPING * np.linalg.norm(self.joints_m[-1] - self.joints_m[0])) ** 2
+        for step in range(LIFT_STEPS + 1):
+            hinges, easing = self.limited(angles[:, 1:])
+            links = self.links(hinges) * np.exp(1j * angles[:, :1])
+            below_joint = links[:, ::-1].cumsum(axis=1)[:, ::-1]
+            height = (below_joint[:, 0] * up.conj()).real
+            if step == 0:
+                goal = height + lift_m
+            rising = (1j * below_joint * up.conj()[:, None]).real
+            rising[:, 1:] *= easing
+            effort = (goal - height) / ((ease * rising**2).sum(axis=1) + damping)
+            angles += ease * rising * effort[:, None]
+        return np.angle(1j * below_joint[:, 0]), hinges
