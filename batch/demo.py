@@ -25,16 +25,16 @@ class Shot(NamedTuple):
 
 
 # Nearly in file, so that no one hides another's feet. The camera follows the first.
-PLACES_M = {"lion": (0.0, 0.0), "horse": (-0.4, 2.75), "human": (-0.6, -2.0)}
+PLACES_M = {"lion": (0.0, 0.0), "horse": (-0.4, 3.0), "human": (-0.6, -2.1)}
 SHOTS = (
     Shot(1.35, {"lion": "walk", "horse": "walk", "human": "walk"}, "three-quarter"),
     Shot(3.2, {"lion": "trot", "horse": "trot", "human": "run"}, "side"),
     Shot(5.5, {"lion": "gallop", "horse": "canter", "human": "run"}, "three-quarter"),
 )
 SAVED_SHOT = SHOTS[1]
-FRAMES = (1, 60)
+FRAMES = (1, 56)
 SAVED_FRAMES = (1, 240)
-SIZE = (960, 540)
+SIZE = (1024, 400)
 
 
 def arrange(cast: dict[str, bpy.types.Object], shot: Shot) -> None:

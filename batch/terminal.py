@@ -51,7 +51,7 @@ def with_progress(label: str, steps: Generator[float, None, Result]) -> Result:
             while True:
                 fraction, elapsed = next(steps), time.monotonic() - started
                 mark = int(fraction * (100 if live else 10))
-                if elapsed > PATIENCE_S and 0 < fraction < 1 and mark != shown:
+                if elapsed > PATIENCE_S and 0.02 < fraction < 1 and mark != shown:
                     shown = mark
                     show(fraction, f"{elapsed * (1 / fraction - 1):.0f} s left")
     except StopIteration as end:

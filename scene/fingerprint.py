@@ -56,7 +56,7 @@ def _parts(armature: bpy.types.Object) -> Iterator[object]:
 
 
 def _array(items: Any, field: str, width: int, dtype: type) -> object:
-    values = np.empty(len(items) * width, dtype)
+    values: Any = np.empty(len(items) * width, dtype)
     items.foreach_get(field, values)
     return values
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
@@ -34,6 +36,7 @@ def render_movie(
 
     Stills come first, because an animation render can neither yield nor be interrupted.
     """
+    _require_graphics()
     scene = bpy.context.scene
     frames = playback_frames(scene)
     with tempfile.TemporaryDirectory() as folder:
@@ -49,6 +52,7 @@ def render_movie(
 
 def render_filmstrip(path: Path, first: float, span: float) -> Generator[float, None, None]:
     """Twelve evenly spaced poses from `span` frames, in reading order, on one PNG."""
+    _require_graphics()
     scene = bpy.context.scene
     width, height = scene.render.resolution_x, scene.render.resolution_y
     count = SHEET_COLUMNS * SHEET_ROWS
@@ -68,6 +72,17 @@ def render_filmstrip(path: Path, first: float, span: float) -> Generator[float, 
     sheet.pixels.foreach_set(rows.swapaxes(1, 2).ravel())
     sheet.save(filepath=str(path))
     bpy.data.images.remove(sheet)
+
+
+def _require_graphics() -> None:
+    """Without EGL, Blender would abort the process at the first frame."""
+    if sys.platform == "linux":
+        try:
+            ctypes.CDLL("libEGL.so.1")
+        except OSError:
+            raise RuntimeError(
+                "Rendering needs libEGL. On Debian or Ubuntu, run: sudo apt-get install libegl1"
+            ) from None
 
 
 def _render_still(scene: bpy.types.Scene, frame: float, path: Path) -> None:

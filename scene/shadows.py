@@ -13,7 +13,7 @@ import bpy
 from .units import metres_per_unit
 
 SUNLIGHT = (-0.3, 0.22, -1.0)  # the way that light travels while it falls one unit
-COLOUR = (0.30, 0.265, 0.22, 1.0)
+COLOUR = (0.33, 0.28, 0.22, 1.0)
 LIFT_M = 0.002  # clear of the floor in the depth buffer
 
 
@@ -37,11 +37,11 @@ def _flatten(meshes: Sequence[bpy.types.Object]) -> bpy.types.NodeTree:
         made.location.x = 200 * len(tree.nodes)
         for name, setting in settings.items():
             setattr(made, name, setting)
-        for name, source in inputs.items():
+        for socket, source in inputs.items():
             if isinstance(source, bpy.types.NodeSocket):
-                tree.links.new(source, made.inputs[name])
+                tree.links.new(source, made.inputs[socket])
             else:
-                made.inputs[name].default_value = source
+                made.inputs[socket].default_value = source
         return made
 
     joined = node("GeometryNodeJoinGeometry", {})

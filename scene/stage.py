@@ -16,13 +16,14 @@ from .units import metres_per_unit
 from .versions import material_nodes
 
 # Degrees round from the front of a character that faces -Y, and above the horizon.
-VIEWS = {"side": (90.0, 7.0), "front": (0.0, 7.0), "three-quarter": (55.0, 9.0)}
-LENS_MM = 70.0
-MARGIN = 1.22  # room for a stride's reach and lift beyond the rest pose
+VIEWS = {"side": (90.0, 5.0), "front": (0.0, 6.0), "three-quarter": (55.0, 6.0)}
+LENS_MM = 55.0
+MARGIN = np.array((0.28, 0.1))  # in body heights: room for a stride's reach, and for its lift
 TILE_M = 0.5
 FLOOR_REACH_M = 300.0
-TILE_COLOURS = ((0.87, 0.85, 0.80), (0.82, 0.795, 0.74))  # sRGB
-SKY_COLOUR = (0.45, 0.55, 0.66)  # linear
+TILE_COLOURS = ((0.92, 0.88, 0.80), (0.86, 0.815, 0.73))  # sRGB
+GROUND_COLOUR = (0.50, 0.52, 0.33, 1.0)  # linear
+SKY_COLOUR = (0.40, 0.54, 0.70)  # linear
 
 
 def skins(armature: bpy.types.Object) -> list[bpy.types.Object]:
@@ -61,8 +62,9 @@ def add_camera(armatures: Sequence[bpy.types.Object], view: str) -> bpy.types.Ob
     data.lens, data.sensor_fit = LENS_MM, "HORIZONTAL"
     aspect = scene.render.resolution_y / scene.render.resolution_x
     slopes = data.sensor_width / 2 / LENS_MM * np.array((1, aspect))
-    distance = float((MARGIN * np.abs(seen[:, :2]) / slopes + seen[:, 2:]).max())
-    data.clip_start, data.clip_end = distance / 20, distance * 100
+    room = MARGIN * np.ptp(points[:, 2])
+    distance = float(((np.abs(seen[:, :2]) + room) / slopes + seen[:, 2:]).max())
+    data.clip_start, data.clip_end = distance / 20, distance * 20
     data.dof.focus_distance = distance
 
     root = max(leader.data.bones, key=lambda bone: len(bone.children_recursive))
@@ -107,17 +109,29 @@ def build(armatures: Sequence[bpy.types.Object], travel_m: float = 0.0) -> None:
 
 
 def _add_floor(armatures: Sequence[bpy.types.Object], travel_m: float) -> bpy.types.Object:
-    """Half-metre tiles under the soles, against which a sliding foot would show."""
+    """A lane of half-metre tiles, against which a sliding foot would show, in plain ground.
+
+    Tiles as far as the horizon would shimmer.
+    """
     scene = bpy.context.scene
-    unit_m = metres_per_unit(scene)
-    points = rest_points(armatures)
-    reach_m = FLOOR_REACH_M + travel_m
-    corners_m = reach_m * np.array(((-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)))
+    points, reach_m = rest_points(armatures), FLOOR_REACH_M + travel_m
+    lane_m = (
+        2 * TILE_M * math.ceil(1.2 * np.ptp(points[:, 2]) * metres_per_unit(scene) / TILE_M / 2)
+    )
+    across_m = (-reach_m, -lane_m, lane_m, reach_m)
+    corners_m = np.array([(x, y, 0) for x in across_m for y in (-reach_m, reach_m)])
+    faces = [(i, i + 2, i + 3, i + 1) for i in (0, 2, 4)]
     mesh = bpy.data.meshes.new("Floor")
-    mesh.from_pydata((corners_m / unit_m).tolist(), [], [(0, 1, 2, 3)])
-    mesh.uv_layers.new().uv.foreach_set("vector", corners_m[:, :2].ravel() / (2 * TILE_M))
+    mesh.from_pydata((corners_m / metres_per_unit(scene)).tolist(), [], faces)
+    tiling = corners_m[np.ravel(faces), :2] / (2 * TILE_M)
+    mesh.uv_layers.new().uv.foreach_set("vector", tiling.ravel())
+    ground = bpy.data.materials.new("Ground")
+    ground.diffuse_color = GROUND_COLOUR
+    mesh.materials.append(ground)
     mesh.materials.append(_tiles())
+    mesh.polygons[1].material_index = 1
     floor = bpy.data.objects.new("Floor", mesh)
+    floor.rotation_euler.z = armatures[0].matrix_world.to_euler().z
     floor.location = (*points[:, :2].mean(axis=0), points[:, 2].min())
     scene.collection.objects.link(floor)
     return floor
@@ -132,7 +146,7 @@ def _tiles() -> bpy.types.Material:
     image.pixels.foreach_set(pixels.ravel())
     image.pack()
 
-    material = bpy.data.materials.new("Floor")
+    material = bpy.data.materials.new("Tiles")
     material.roughness = 1.0
     tree = material_nodes(material)
     surface = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
