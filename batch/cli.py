@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -56,6 +57,8 @@ def _import_bpy() -> None:
 
 
 def run() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a rig's name may not suit the terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(main(sys.argv[1:]))
 
 

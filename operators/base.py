@@ -118,6 +118,6 @@ class SteppedOperator(ArmatureOperator):
             bar = header.layout.row()
             bar.ui_units_x = 12
             bar.progress(factor=fraction, text=text)
-            header.layout.label(text="Cancel", icon="EVENT_ESC")
+            header.layout.label(text="Esc to cancel")
 
         context.workspace.status_text_set(draw)

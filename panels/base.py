@@ -13,7 +13,7 @@ from ..operators.base import active_armature
 from ..operators.settings import settings_of
 
 # Interface pixels of a sidebar that text cannot use: the tabs, the margins, a box and an icon.
-UNUSABLE_PX = 84
+UNUSABLE_PX = 96
 
 
 class SidebarPanel(bpy.types.Panel):

@@ -78,7 +78,7 @@ def _read_text(path: Path) -> str:
 def _checked(table: dict[str, Any], default_name: str) -> Preset:
     version = table.pop("version", None)
     if type(version) is not int or version < 1:
-        raise FootfallError(f"It needs the line: version = {VERSION}")
+        raise FootfallError(f"It needs exactly this line: version = {VERSION}")
     if version > VERSION:
         raise FootfallError(
             f"It has format version {version}, and this Footfall reads up to {VERSION}. "
