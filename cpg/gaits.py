@@ -31,13 +31,20 @@ _TOUCHDOWNS = {
         "canter": {"LH": 0.0, "LF": 0.29, "RH": 0.27, "RF": 0.54},
         "transverse_gallop": {"LH": 0.0, "LF": 0.31, "RH": 0.14, "RF": 0.47},
         "rotary_gallop": {"LH": 0.0, "LF": 0.6, "RH": 0.12, "RF": 0.43},
-        "bound": {"LH": 0.0, "LF": 0.5, "RH": 0.0, "RF": 0.5},
-        "pronk": {"LH": 0.0, "LF": 0.0, "RH": 0.0, "RF": 0.0},
+        # No animal lands a pair of feet at the very same instant; exact twins look mechanical.
+        "bound": {"LH": 0.0, "LF": 0.49, "RH": 0.02, "RF": 0.51},
+        "pronk": {"LH": 0.0, "LF": 0.005, "RH": 0.015, "RF": 0.02},
     },
     "biped": {"walk": {"L": 0.0, "R": 0.5}, "run": {"L": 0.0, "R": 0.5}},
 }
 # The last forefoot to land in the rows above. The other gaits are the same on both leads.
-_LEAD_AS_WRITTEN = {"canter": "right", "transverse_gallop": "right", "rotary_gallop": "left"}
+_LEAD_AS_WRITTEN = {
+    "canter": "right",
+    "transverse_gallop": "right",
+    "rotary_gallop": "left",
+    "bound": "right",
+    "pronk": "right",
+}
 # Names that a style resolves to one of the rows above.
 _ALIASES = {"quadruped": ("auto", "gallop"), "biped": ("auto",)}
 

@@ -42,6 +42,7 @@ def pose_neck(score: Score, beat: Beat, trunk: Trunk) -> dict[str, BonePose]:
             angles[:, 0] += np.radians(score.posture * style.head_pitch + style.head_follow * nod)
         else:
             angles[:, 0] += share * (np.radians(lowered + nod) + levelling)
+        angles[:, 1] -= along * np.radians(amount * score.sideways(beat, "neck", style.tilt, delay))
         angles[:, 2] += along * np.radians(amount * score.sideways(beat, "neck", style.turn, delay))
         turns.append(attitude(angles))
     return _chain(rig.skeleton, trunk.bones, bones, turns)

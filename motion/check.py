@@ -168,12 +168,14 @@ def _pops(take: Take) -> tuple[float, list[Notice]]:
         return 0.0, []
     jolts = np.degrees(angle_rad(turns[:-2] + turns[2:], turns[1:-1]))
     fps = 1 / (take.clip.times_s[take.substeps] - take.clip.times_s[0])
+    leg_bones = {bone for bones in take.rig.map.legs.values() for bone in bones}
     problems = []
     for name, jolt in zip(take.rig.skeleton.names, jolts.T, strict=True):
         worst = int(jolt.argmax())
         elsewhere = np.delete(jolt, slice(max(worst - 1, 0), worst + 2))
-        # Under two seconds may hold no other stride to compare with.
-        usual = np.percentile(elsewhere, 98) if len(elsewhere) > 2 * fps else np.inf
+        # A leg jolts once a stride by nature, so it needs other strides to be compared with.
+        enough = 2 * fps if name in leg_bones else 4
+        usual = np.percentile(elsewhere, 98) if len(elsewhere) > enough else np.inf
         limit = min(max(POP_DEG, POP_RATIO * usual), ALWAYS_POP_DEG * max(60 / fps, 1))
         if jolt[worst] > limit:
             frame = take.first_frame + worst + 1

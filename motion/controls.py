@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
+from typing import Any
 
 from ..errors import FootfallError
 
@@ -59,18 +60,20 @@ class Controls:
             require_number(f"The phase offset of {leg}", offset, -1, 1)
 
 
-def require_number(name: str, value: object, low: float, high: float = math.inf) -> float:
-    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
-    if not (math.isfinite(number) and low - _FLOAT32_SLACK <= number <= high + _FLOAT32_SLACK):
-        span = f"from {low:g} to {high:g}" if math.isfinite(high) else f"of {low:g} or more"
+def require_number(name: str, value: Any, low: float, high: float = sys.float_info.max) -> float:
+    if not (_is_number(value) and low - _FLOAT32_SLACK <= value <= high + _FLOAT32_SLACK):
+        span = f"from {low:g} to {high:g}" if high < sys.float_info.max else f"of {low:g} or more"
         raise FootfallError(f"{name} must be a number {span}, not {value!r}.")
-    return min(max(number, low), high)
+    return min(max(float(value), low), high)
 
 
-def require_whole(name: str, value: object, low: int, high: int) -> int:
-    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if not (whole and isinstance(value, Real) and low <= float(value) <= high):
+def require_whole(name: str, value: Any, low: int, high: int) -> int:
+    if not (_is_number(value) and low <= value <= high and value == int(value)):
         raise FootfallError(
             f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}."
         )
-    return math.trunc(value)
+    return int(value)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)

@@ -72,7 +72,10 @@ def plan_footsteps(
 
         x, y, _ = rig.skeleton.head(rig.map.leg_roles[leg]["foot"])
         narrowing = (1 - style.track) * min(stride.vigour, 1)
-        lead = style.ahead * stride.length_m * stride.duty
+        twin = next(other for other in rig.map.legs if other != leg and other[1:] == leg[1:])
+        # 0 where the two land together or evenly, and 1 for a leg a quarter stride after its twin.
+        leading = math.sin(math.tau * (stride.touchdowns[leg] - stride.touchdowns[twin]))
+        lead = (style.ahead + style.lead_ahead * leading) * stride.length_m * stride.duty
         offset = np.array([x * (1 - narrowing) * controls.stance_width, y - lead, 0])
         scatter = controls.variation * stride.vigour * PLACE_NOISE * rig.hip_height_m
         offsets = offset + scatter * noise(controls.seed, stream, (len(heading), 3)) * (1, 1, 0)

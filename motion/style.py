@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -50,9 +50,10 @@ class LegStyle:
     sweep: Keys  # how far the swing has come, from 0 at lift-off to 1 at touchdown
     stretch: float = 0.0  # how far the fold may open past the stance keys before the body drops
     ahead: float = 0.0  # the footprint's lead on its place at rest, as a share of the stance
+    lead_ahead: float = 0.0  # more of that for the second of a pair to land, and less for the first
     track: float = 1.0  # the footprint's distance from the midline, against its place at rest
     toe_out: float = 0.0
-    swing_out: float = 0.0  # how wide the foot passes the other leg
+    swing_out: Keys = (0.0,)  # how wide the foot swings, to pass the other legs
     clearance: float = 0.014
     girdle_share: float = 0.0  # of the whole leg's swing
     girdle_slide: float = 0.0  # along the ribs, per radian of that swing
@@ -92,7 +93,8 @@ class NeckStyle:
     delay: float = 0.0  # strides from the neck's base to the head
     steady: float = 1.0  # how much of the chest's turning the head ignores
     level: float = 0.0  # how much of the chest's rise and fall the neck takes out
-    turn: Wave = STILL
+    turn: Wave = STILL  # to the left
+    tilt: Wave = STILL  # left side up
 
 
 @dataclass(frozen=True)
@@ -126,7 +128,7 @@ class GaitStyle:
     neck: NeckStyle
     tail: TailStyle
     arms: ArmStyle
-    legs: Mapping[str, LegStyle] = field(default_factory=dict)  # "hind", and "fore" if any
+    legs: Mapping[str, LegStyle]  # "hind", and "fore" if any
 
     def leg(self, name: str) -> LegStyle:
         return self.legs["fore" if is_fore(name) else "hind"]

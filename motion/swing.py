@@ -71,8 +71,8 @@ def solve_swing(score: Score, leg: Leg, moments: Moments, edges: Moments) -> Joi
     wanted, planted = wanted_stance(score, leg, edges)
     joints = _shaped(score, leg, bridge, leg.place(edges.mount, wanted, planted), vigour)
 
-    even, prints_x = _evenly(3), planted.head_m[:, 0]
-    wide = side(leg.name) * leg.style.swing_out * score.rig.hip_height_m * np.sin(np.pi * even)
+    even, prints_x = _evenly(len(leg.style.swing_out)), planted.head_m[:, 0]
+    wide = side(leg.name) * score.rig.hip_height_m * np.array(leg.style.swing_out)
     lane_x = bridge.through(prints_x, bridge.blend(prints_x, even) + np.outer(wide, vigour))
     _, socket = leg.socket(moments.mount, joints.sweep, joints.rise_m)
     return _cleared(score, leg, moments, socket, _in_lane(leg, socket, joints, lane_x))
@@ -83,7 +83,9 @@ def _shaped(score: Score, leg: Leg, bridge: _Bridge, stance: Placed, vigour: Flo
     height = vigour * score.controls.step_height**0.6
 
     def styled(role: str) -> Floats:
-        return np.outer(np.radians(style.swing.get(role, (0,))), height)
+        # A higher step comes from the leg; the foot is as curled as it gets already.
+        amount = height if role in leg.hinge_roles else np.minimum(height, 1)
+        return np.outer(np.radians(style.swing.get(role, (0,))), amount)
 
     def swept(values: Floats) -> Floats:
         return bridge.through(values, bridge.blend(values, np.array(style.sweep)))

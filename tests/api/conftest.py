@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from footfall import api
+
+
+@pytest.fixture
+def horse(scene):
+    return api.add_character("horse")
+
+
+@pytest.fixture(scope="session")
+def evaluated():
+    """Every bone's world matrix (frames, bones, 4, 4), as Blender evaluates it."""
+    import bpy
+
+    def read(armature, frames):
+        poses = []
+        for frame in frames:
+            bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
+            poses.append([np.array(armature.matrix_world @ b.matrix) for b in armature.pose.bones])
+        return np.array(poses)
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def reopen():
+    import bpy
+
+    def save_and_open(path):
+        bpy.ops.wm.save_as_mainfile(filepath=str(path))
+        bpy.ops.wm.open_mainfile(filepath=str(path))
+        return next(obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE")
+
+    return save_and_open
