@@ -28,7 +28,7 @@ def evaluate(knots: Floats, values: Floats, slopes: Floats, at: Floats) -> Float
 
 
 def monotone(knots: Floats, values: Floats, at: Floats) -> Floats:
-    """A curve through `values` (knots,) that does not overshoot them, and is flat where they are."""
+    """A curve through `values` (knots,) that never overshoots them, and is flat where they are."""
     chords = np.diff(values) / np.diff(knots)
     before, after = chords[:-1], chords[1:]
     agree = before * after > 0

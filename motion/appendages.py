@@ -71,7 +71,7 @@ def pose_tail(score: Score, beat: Beat, trunk: Trunk) -> dict[str, BonePose]:
 
 def pose_arms(score: Score, beat: Beat, trunk: Trunk) -> dict[str, BonePose]:
     skeleton, style, posture = score.rig.skeleton, score.stride.style.arms, score.posture
-    posed = {}
+    posed: dict[str, BonePose] = {}
     for arm, roles in score.rig.map.arm_roles.items():
         bones = tuple(roles[role] for role in ARM_ROLES)
         swing, bend, flick = (

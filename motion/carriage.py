@@ -14,7 +14,7 @@ from .stance import Moments, overreach_m
 from .style import is_fore
 from .trunk import pose_trunk
 
-PROBES = np.linspace(0, 1, 9)
+PROBES = np.linspace(0, 1, 13)
 # Lowering one end tips the other, so the heights are found twice.
 PASSES = 2
 FULL_CROUCH = 0.22  # in hip heights

@@ -111,7 +111,7 @@ def examine(take: Take, clearance: Clearance) -> MotionReport:
 
 
 def _firm(heights: Floats, size: float) -> Bools:
-    """Which points (samples, points) bear on the ground, leaving out a foot's approach and release."""
+    """Which points (samples, points) bear on the ground, once the foot has settled."""
     lowest = heights.min(axis=1)
     touching = lowest < TOUCHING * size
     settling = np.abs(np.gradient(lowest)) > TOUCHING * size / 50 if len(lowest) > 1 else False
@@ -122,7 +122,7 @@ def _firm(heights: Floats, size: float) -> Bools:
 def _floor_and_speed(
     take: Take, soles: Mapping[str, Floats], heights: Mapping[str, Floats]
 ) -> tuple[Floats, float]:
-    """The floor's velocity, which is zero unless the body stays in place, and the body's speed."""
+    """The floor's velocity, zero unless the body stays in place, and the body's speed."""
     clip, size, every = take.clip, take.rig.height_m, take.substeps
     hips = clip.heads_m[:, take.rig.skeleton.index(take.rig.map.spine[0]), :2]
     duration = clip.times_s[-1] - clip.times_s[0]

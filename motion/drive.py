@@ -28,7 +28,7 @@ def limb_pairs(legs: Mapping[str, float]) -> tuple[tuple[str, str], tuple[str, s
 
 
 def oscillator_lags(touchdowns: Mapping[str, float]) -> dict[str, float]:
-    """Every oscillator's lag. Spine and tail follow the middle of the hind beat, the neck the fore."""
+    """Spine and tail follow the middle of the hind legs' beat, and the neck that of the fore."""
     lags = dict(touchdowns)
     hind, fore = limb_pairs(touchdowns)
     if fore[0] not in lags:  # an arm swings with the opposite leg

@@ -1,4 +1,4 @@
-"""Where and when each foot is on the ground: the oscillators give the times, the route the places."""
+"""Each foot's stances: the oscillators give their times, and the route their places."""
 
 from __future__ import annotations
 

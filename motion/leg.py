@@ -97,7 +97,7 @@ class Leg:
         return BonePose(turn, head), BonePose(turn, joint)
 
     def place(self, mount: BonePose, wanted: Joints, foot: BonePose) -> Placed:
-        """Put the foot bone in its pose, keeping the wanted girdle and toe and folding the hinges."""
+        """Fold the hinges to put the foot bone in its pose, with girdle and toe as wanted."""
         _, socket = self.socket(mount, wanted.sweep, wanted.rise_m)
         target = rotate(inverse(socket.turn), foot.head_m - socket.head_m)
         reach = self.chain.reach(target, wanted.hinges, self.fold_shares)

@@ -61,8 +61,9 @@ def _pose_leg(
     clock, mount = score.footsteps[leg.name].clock(times_s), leg.mount(trunk.bones)
 
     def moments(chosen: Bools) -> Moments:
-        values = (times_s, clock.step, clock.progress, beat.amplitude(leg.name))
-        return Moments(*(value[chosen] for value in values), mount.take(chosen))
+        step, progress = clock.step[chosen], clock.progress[chosen]
+        vigour = beat.amplitude(leg.name)[chosen]
+        return Moments(times_s[chosen], step, progress, vigour, mount.take(chosen))
 
     stance = solve_stance(score, leg, moments(clock.planted))
     miss = np.zeros(len(times_s))

@@ -81,9 +81,10 @@ def _bobs_m(score: Score, beat: Beat) -> Floats:
     ends = (hind, fore if score.rig.map.kind == "quadruped" else hind)
     bobs = np.zeros((len(beat.cycles), 2))
     for end, (legs, girdle) in enumerate(zip(ends, _girdles(score), strict=True)):
+        # Vaulting over a stiff leg grows much faster than the stride does.
+        vault_m = score.rig.hip_height_m * girdle.vault[0] * stride.vigour**2
         for leg in legs:
-            height, peak = girdle.vault
-            bobs[:, end] += score.rig.hip_height_m * height * beat.wave(leg, peak, harmonic=2) / 2
+            bobs[:, end] += vault_m * beat.wave(leg, girdle.vault[1], harmonic=2) / 2
             if trunk.spring:
                 spring = spring_height(beat.cycle(leg), stride.duty, trunk.force_peak)
                 bobs[:, end] += GRAVITY * stride.period_s**2 * spring / 2

@@ -91,7 +91,7 @@ class HingeChain:
         return spread, np.arctan2(y, depth), np.hypot(y, depth)
 
     def reach(self, target_m: Floats, wanted_rad: Floats, fold_shares: Floats) -> Reach:
-        """Put the end on `target_m` (samples, 3), measured from the top joint in its parent's frame.
+        """Put the end on `target_m` (samples, 3), from the top joint in its parent's frame.
 
         The hinges take `wanted_rad` (samples, hinges) plus a fold in the given shares (hinges,).
         """

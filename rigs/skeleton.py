@@ -61,7 +61,7 @@ class Skeleton:
         return pose.head_m + rotate(pose.turn, self.head(name) - self.head(carrier))
 
     def follow(self, posed: Mapping[str, BonePose], name: str) -> BonePose:
-        """The pose of a bone that rides on its nearest ancestor in `posed`, or else stays at rest."""
+        """The pose of a bone that rides on its nearest ancestor in `posed`, or is at rest."""
         for carrier in self.ancestors(name):
             if carrier in posed:
                 return BonePose(posed[carrier].turn, self.carried(carrier, posed[carrier], name))

@@ -74,9 +74,8 @@ def _players(
 
 def _serial(action: bpy.types.Action | None) -> int:
     """Counts up as Footfall writes actions; 0 for one that this version did not write."""
-    stamp = action.get(STAMP_KEY) if action else None
-    known = hasattr(stamp, "get") and stamp.get("version") == STAMP_VERSION
-    return int(stamp.get("serial", 0)) if known else 0
+    stamp = action.get(STAMP_KEY, {}) if action else {}
+    return int(stamp["serial"]) if stamp.get("version") == STAMP_VERSION else 0
 
 
 def _hash(action: bpy.types.Action) -> str:

@@ -44,6 +44,8 @@ def test_joints_are_hinges_within_their_limits_and_swings_clear_the_ground(solve
     take = solve(species, gait)
     for leg, roles in take.rig.map.leg_roles.items():
         assert beyond_limits_rad(take.rig, take.clip, list(roles.values())).max() <= 0
+        # A knee that reaches its limit has snapped straight.
+        assert beyond_limits_rad(take.rig, take.clip, [roles["lower"]]).max() < -np.radians(0.5)
         for role in {"lower", "cannon", "pastern", "toe"} & set(roles):
             assert np.abs(joint(take, roles[role])[:, 2:]).max() < 1e-9
         _, planted, progress = clock(take, leg)
