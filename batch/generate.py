@@ -43,6 +43,7 @@ def run(arguments: Namespace) -> bool:
             if _is_species(arguments.source):
                 stage.add_camera([armature], arguments.view or "three-quarter")
                 stage.look_through_camera()
+                stage.light(bpy.context.scene)
             files.save_blend(partial)
         else:
             _set_range(arguments, result)

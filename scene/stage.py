@@ -105,7 +105,7 @@ def build(armatures: Sequence[bpy.types.Object], travel_m: float = 0.0) -> None:
     render.use_sequencer = render.use_compositing = False
     render.use_border = render.film_transparent = False
     add_shadows(shown, _add_floor(armatures, travel_m))
-    _light(scene)
+    light(scene)
 
 
 def _add_floor(armatures: Sequence[bpy.types.Object], travel_m: float) -> bpy.types.Object:
@@ -156,7 +156,7 @@ def _tiles() -> bpy.types.Material:
     return material
 
 
-def _light(scene: bpy.types.Scene) -> None:
+def light(scene: bpy.types.Scene) -> None:
     """Workbench, which needs no lamps and no GPU."""
     scene.render.engine = "BLENDER_WORKBENCH"
     scene.view_settings.view_transform, scene.view_settings.exposure = "Standard", 0.35
