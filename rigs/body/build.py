@@ -16,7 +16,7 @@ from .shapes import distance
 from .soles import bind_feet, flatten_soles
 from .surface import left_surface
 from .trim import grow_locks, lay_line, raise_patch
-from .weights import bone_columns, limited, part_weights
+from .weights import bone_columns, draped, limited, part_weights
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,19 @@ def build_body(species: Species) -> Body:
         if bone.endswith(".L"):
             twins[column], twins[columns[right_name(bone)]] = columns[right_name(bone)], column
 
-    parts = {n: mirror(_left_half(species, recipe, p), twins) for n, p in recipe.parts.items()}
+    halves: dict[str, Mesh] = {}
+    for name, part in recipe.parts.items():
+        left = _left_half(species, recipe, part)
+        if part.over:
+            left = draped(species, part, left, recipe.parts[part.over], halves[part.over])
+        halves[name] = left
+    parts = {name: mirror(left, twins) for name, left in halves.items()}
     pieces = list(parts.values())
     for seed, locks in enumerate(recipe.locks):
-        hair = grow_locks(locks, recipe.parts[locks.part].shapes, parts[locks.part], seed)
+        # Locks that run off a part carry on over the one under it.
+        layers = [name for name in (recipe.parts[locks.part].over, locks.part) if name]
+        shapes = [shape for name in layers for shape in recipe.parts[name].shapes]
+        hair = grow_locks(locks, shapes, parts[locks.part], seed)
         pieces.append(mirror(hair, twins) if locks.parted else hair)
     for line in recipe.lines:
         cord = lay_line(line, recipe.parts[line.part].shapes, parts[line.part])

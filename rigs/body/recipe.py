@@ -23,11 +23,27 @@ class Colour(NamedTuple):
     roughness: float
 
 
-class Joint(NamedTuple):
+class Blend(NamedTuple):
     """How the skin passes from a bone's parent to the bone."""
 
     reach_m: float  # to each side of the joint
     shift_m: float = 0.0  # of the halfway line, along the bone
+
+
+class Joint(NamedTuple):
+    """A blend for each side of a limb: the inside of a fold needs another than its point."""
+
+    front: Blend
+    back: Blend
+    depth_m: float = 1.0  # one gives way to the other over this far before and behind the joint
+
+
+class Sinew(NamedTuple):
+    """Skin that is held taut between two points, and so spans the joints that fold under it."""
+
+    ends_m: Floats  # (2, 4): x, y, z, reach
+    bones: tuple[str, ...]  # one for each end
+    hold: float  # 0 to 1
 
 
 class Paint(NamedTuple):
@@ -42,11 +58,13 @@ class Part:
     shapes: tuple[Shape, ...]
     colour: int
     paints: tuple[Paint, ...]
+    sinews: tuple[Sinew, ...]
     cell_m: float
     edge_m: float
     turn_deg: float
     soften_m: float  # how far the weights of neighbouring shapes run into each other
     smoothing: int  # passes that spread them further over the surface
+    over: str | None  # an earlier part that this one lies on and moves with, as a mane does
 
 
 @dataclass(frozen=True)
@@ -105,7 +123,7 @@ def load_recipe(species: str) -> Recipe:
     reader = _Reader(data)
     return Recipe(
         colours=tuple(_colour(name, *row) for name, row in data["colours"].items()),
-        joints={bone: Joint(*np.atleast_1d(row)) for bone, row in data["joints"].items()},
+        joints={bone: _joint(row) for bone, row in data["joints"].items()},
         parts={name: reader.part(row) for name, row in data["parts"].items()},
         locks=tuple(map(reader.locks, data.get("locks", ()))),
         lines=tuple(map(reader.line, data.get("lines", ()))),
@@ -117,6 +135,17 @@ def _colour(name: str, srgb_hex: str, roughness: float) -> Colour:
     srgb = (byte / 255 for byte in bytes.fromhex(srgb_hex.removeprefix("#")))
     linear = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in srgb)
     return Colour(name, tuple(linear), roughness)
+
+
+def _joint(row: Row | list[float] | float) -> Joint:
+    if isinstance(row, dict):
+        return Joint(Blend(*row["front"]), Blend(*row["back"]), row["depth"])
+    blend = Blend(*np.atleast_1d(row))
+    return Joint(blend, blend)
+
+
+def _sinew(row: Row) -> Sinew:
+    return Sinew(np.array(row["ends"], float), tuple(row["bones"]), row["hold"])
 
 
 class _Reader:
@@ -146,7 +175,7 @@ class _Reader:
             solid = Loft(axis, np.array(sections), tuple(row["ends"]), row.get("square", 0.0))
         bones = self.chains.get(row["bones"], [row["bones"]]) if "bones" in row else ()
         blend_m, carve = row.get("blend", 0.002), row.get("carve", False)
-        return Shape(solid, self.frame(row), blend_m, carve, tuple(bones), row.get("firm", False))
+        return Shape(solid, self.frame(row), blend_m, carve, tuple(bones), row.get("firm", 0.0))
 
     def shapes(self, rows: Iterable[Row]) -> tuple[Shape, ...]:
         """A row whose `at` lists several places gives a shape at each."""
@@ -166,11 +195,13 @@ class _Reader:
             shapes=self.shapes(shared | shape for shape in row["shapes"]),
             colour=self.colours[row["colour"]],
             paints=tuple(paints),
+            sinews=tuple(map(_sinew, row.get("sinews", ()))),
             cell_m=row["cell"],
             edge_m=row["edge"],
             turn_deg=row.get("edge_turn", 35.0),
             soften_m=row.get("soften", 0.02),
             smoothing=row.get("smoothing", 6),
+            over=row.get("over"),
         )
 
     def locks(self, row: Row) -> Locks:

@@ -163,7 +163,7 @@ class Shape:
     blend_m: float  # the reach of the fillet between this shape and those before it
     carve: bool
     bones: tuple[str, ...]  # the chain that carries it
-    firm: bool = False  # the skin over it follows that chain alone, as over a bone
+    firm: float = 0.0  # 0 to 1: how far the skin over it follows that chain alone, as over a bone
 
     def bounds(self) -> Floats:
         """Lowest and highest corner (2, 3) in the character's space."""

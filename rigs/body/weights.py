@@ -9,13 +9,14 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..species import Species
-from .mesh import half_edges, smoothstep, sum_at, unit
-from .recipe import Joint, Part
+from .mesh import Mesh, dot, half_edges, smoothstep, sum_at, unit
+from .recipe import Joint, Part, Sinew
 from .shapes import distance
 
 MAX_BONES = 4  # what game engines and glTF's first weight set hold
 FAINTEST = 0.004
 SPREAD_LIMIT = 2.2  # no shape moves skin further from it than this many times `soften_m`
+BETWEEN_LIMBS_M = 0.14  # nearer to the midline than this, a draped part lets go of the limbs
 
 
 def bone_columns(species: Species) -> dict[str, int]:
@@ -39,13 +40,43 @@ def part_weights(
     shares = _spread(smoothstep(1 - gaps), faces, free, part.smoothing)
     shares *= smoothstep(SPREAD_LIMIT - gaps)
     for shape in (shape for shape in solids if shape.firm):
-        grip = smoothstep(1 - distance([shape], points) / part.soften_m)
+        grip = shape.firm * smoothstep(1 - distance([shape], points) / part.soften_m)
         shares *= 1 - grip[:, None]
         shares[:, chains.index(shape.bones)] += grip
     shares = _spread(shares, faces, free, 2)
-    return np.sum(
+    weights: Floats = np.sum(
         [shares[:, [i]] * _along(species, joints, c, points) for i, c in enumerate(chains)], axis=0
     )
+    for sinew in part.sinews:
+        grip, ends = _taut(sinew, points)
+        grip *= shares[:, is_limb].sum(axis=1)
+        weights *= 1 - grip[:, None]
+        weights[:, [bone_columns(species)[bone] for bone in sinew.bones]] += grip[:, None] * ends
+    return weights
+
+
+def _taut(sinew: Sinew, points: Floats) -> tuple[Floats, Floats]:
+    """A sinew's grip on each point (points,), and the share of each of its ends (points, 2)."""
+    start, end = sinew.ends_m[:, :3]
+    along = ((points - start) @ (end - start) / dot(end - start, end - start)).clip(0, 1)
+    mix = np.column_stack([1 - along, along])
+    nearest = mix @ sinew.ends_m
+    gap = np.linalg.norm(points - nearest[:, :3], axis=1) / nearest[:, 3]
+    return sinew.hold * smoothstep(1 - gap), mix
+
+
+def draped(species: Species, part: Part, left: Mesh, under: Part, under_left: Mesh) -> Mesh:
+    """A part's left half, moving with the skin under it wherever it lies close to that skin."""
+    points = left.points_m
+    close = smoothstep(1.5 - distance(under.shapes, points) / part.soften_m)[:, None]
+    weights = close * borrowed(under_left.points_m, under_left.weights, points)
+    weights += (1 - close) * left.weights
+    # What hangs between the legs stays with the chest, or a stride would draw it into threads.
+    is_limb = np.array([bone.endswith(".L") for bone in bone_columns(species)])
+    loose = weights * is_limb * smoothstep(1 - points[:, :1] / BETWEEN_LIMBS_M)
+    weights += loose.sum(axis=1, keepdims=True) * left.weights - loose
+    free = ~np.outer(points[:, 0] == 0, is_limb)
+    return left._replace(weights=_spread(weights, left.faces, free, 1))
 
 
 def _spread(shares: Floats, faces: Ints, free: Bools, passes: int) -> Floats:
@@ -68,7 +99,10 @@ def _along(
         head, joint = np.array(after.head_m), joints[after.name]
         arriving = unit(head - np.add(before.head_m, before.tail_m) / 2) * after.connected
         normal = unit(arriving + unit(after.tail_m - head))
-        beyond = smoothstep(0.5 + ((points - head) @ normal - joint.shift_m) / (2 * joint.reach_m))
+        behind_m = (points - head) @ np.cross((1, 0, 0), normal)
+        back = smoothstep(0.5 + behind_m / (2 * joint.depth_m))
+        reach_m, shift_m = np.outer(joint.front, 1 - back) + np.outer(joint.back, back)
+        beyond = smoothstep(0.5 + ((points - head) @ normal - shift_m) / (2 * reach_m))
         weights[:, columns[after.name]] = weights[:, columns[before.name]] * beyond
         weights[:, columns[before.name]] *= 1 - beyond
     return weights

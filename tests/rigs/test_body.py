@@ -179,3 +179,32 @@ def test_feet_are_rigid_but_for_the_ball(character: Character) -> None:
             assert y[behind].max() > ball_y + 0.06
             assert character.weight(leg["toe"])[ahead] == pytest.approx(1)
             assert character.weight(leg["foot"])[behind] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("name", "hamstring_z_m"), [("horse", 0.95), ("lion", 0.6)])
+def test_the_hamstring_spans_from_pelvis_to_hock(name: str, hamstring_z_m: float) -> None:
+    character = Character(load_species(name), load_body(name))
+    cannon = character.species.stored_map["legs"]["LH"]["cannon"]
+    x, y, z = character.body.points_m.T
+
+    def section(height_m: float) -> Ints:
+        """The left hind leg's vertices at a height, from front to back."""
+        ring = np.flatnonzero((x > 0.09) & (y > 0.25) & (np.abs(z - height_m) < 0.03))
+        ring = np.intersect1d(ring, character.bare())
+        return ring[y[ring].argsort()]
+
+    thigh, hock = section(hamstring_z_m), section(character.bone(cannon).head_m[2] + 0.04)
+    assert min(character.weight(bone)[thigh[-1]] for bone in ("pelvis", cannon)) > 0.15
+    assert character.weight(cannon)[thigh[0]] == 0
+    assert character.weight(cannon)[hock[-1]] > 0.8
+    assert character.weight(cannon)[hock[0]] < 0.3
+
+
+def test_the_mane_follows_the_shoulders_but_hangs_free_between_the_legs() -> None:
+    lion = Character(load_species("lion"), load_body("lion"))
+    mane = np.setdiff1d(np.flatnonzero(lion.body.points_m[:, 1] < 0), lion.bare())
+    x, y, _ = lion.body.points_m[mane].T
+    shoulder = lion.weight("scapula.L", "upper_arm.L", "forearm.L")[mane]
+    assert shoulder[(x > 0.17) & (y > -0.55)].mean() > 0.3
+    assert shoulder[x < 0.02].max() < 0.2
+    assert shoulder[y < -0.85].max() < 0.05
