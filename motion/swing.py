@@ -22,8 +22,8 @@ from .style import side
 # Each stance is solved at its two ends and just inside them, for the joints' speeds there.
 NUDGE = 1e-4
 EDGES = np.array([0, NUDGE, 1 - NUDGE, 1])
-# The share of a swing in which the foot gains, and gives up, its clearance.
-CLEARING = 0.1
+# The shares of a swing in which the foot gains its clearance, and gives it up.
+LEAVING, ARRIVING = 0.065, 0.1
 # In hip heights: however low the step is set, the foot does not scuff.
 LEAST_CLEARANCE = 0.011
 # How readily each joint turns to lift the foot.
@@ -136,7 +136,7 @@ def _cleared(score: Score, leg: Leg, moments: Moments, socket: BonePose, joints:
     height = sole[..., 2].min(axis=1) + score.route.at(moments.times_s)[0][:, 2] - ground_z
 
     clearance = max(leg.style.clearance * score.controls.step_height, LEAST_CLEARANCE)
-    airborne = np.tanh((progress / CLEARING) ** 2) * np.tanh(((1 - progress) / CLEARING) ** 2)
+    airborne = np.tanh((progress / LEAVING) ** 2) * np.tanh(((1 - progress) / ARRIVING) ** 2)
     floor = clearance * score.rig.hip_height_m * airborne
     # The lift sets in gradually, so that it puts no corner in the foot's path.
     short, rounding = floor - height, floor / 2 + 1e-9

@@ -21,6 +21,7 @@ def build_armature(species: Species, name: str) -> bpy.types.Object:
         bpy.ops.object.mode_set(mode="OBJECT")
     data = bpy.data.armatures.new(name)
     data[RIG_MAP_KEY] = json.dumps(species.stored_map)
+    data.display_type = "STICK"  # thicker bones would poke through the slim legs
     armature = bpy.data.objects.new(name, data)
     context.collection.objects.link(armature)
     for other in context.view_layer.objects.selected[:]:
