@@ -145,7 +145,7 @@ def _floor_and_speed(
 def _slides(
     take: Take, points: Floats, heights: Floats, falls: Footfalls, leg: str
 ) -> Iterator[tuple[float, int]]:
-    """Each stance's slide and first sample. A rolling foot has a still point; a skating one, none."""
+    """Each stance's slide and first sample. Only a skating foot has no still point."""
     firm = _firm(heights, take.rig.height_m)
     for start, end in falls.stances[leg]:
         samples = np.arange(start, end + 1)

@@ -130,7 +130,7 @@ def _ground_point(
     """The character's origin in the world: on its midline by the root, level with its soles."""
     root = np.array(armature.matrix_world @ armature.data.bones[rig_map.root].head_local)
     point = root + across * ((hips - root) @ across)
-    # A mesh that ends above the ankles, such as a saddle on a bare rig, is not standing on anything.
+    # A mesh that ends above the ankles, such as a saddle on a bare rig, has no soles.
     feet = [armature.data.bones[roles["foot"]] for roles in rig_map.leg_roles.values()]
     ankle_z = min((armature.matrix_world @ foot.head_local).z for foot in feet)
     skin_z = skin[:, 2].min(initial=math.inf)

@@ -24,8 +24,8 @@ def record(
     scene, bones = bpy.context.scene, armature.pose.bones
     if not armature.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated:
         raise FootfallError(
-            f"'{armature.name}' is disabled or not in this view layer, so Blender does not pose it. "
-            "Enable it in the Outliner."
+            f"'{armature.name}' is disabled or not in this view layer, so Blender does not "
+            "pose it. Enable it in the Outliner."
         )
     wanted = [bones.find(name) for name in mapped.rig.skeleton.names]
     to_rest = inverse(bind(armature, mapped).rest_turns)
@@ -43,8 +43,8 @@ def record(
             matrices = mapped.from_world @ np.array(posed.matrix_world) @ matrices
             if not np.isfinite(matrices).all():
                 raise FootfallError(
-                    f"The pose of '{armature.name}' is not a number at frame {scene.frame_current}. "
-                    "Delete or correct the keys there."
+                    f"The pose of '{armature.name}' is not a number at frame "
+                    f"{scene.frame_current}. Delete or correct the keys there."
                 )
             turns[sample] = multiply(from_matrix(matrices[:, :3, :3]), to_rest)
             heads[sample] = matrices[:, :3, 3]
