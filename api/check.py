@@ -8,11 +8,13 @@ from collections.abc import Generator
 import bpy
 
 from ..errors import FootfallError
-from ..motion.check import MotionReport, Take, examine
-from ..scene.actions import fcurves, strips
-from ..scene.armature import read_armature, require_armature
+from ..motion.check import MotionReport, examine
+from ..motion.take import Take
+from ..scene.actions import fcurves
+from ..scene.armature import read_armature, read_rig_map, require_armature
 from ..scene.ground import ground_clearance
-from ..scene.sampling import record
+from ..scene.nla import playing_strips
+from ..scene.sampling import record, scrubbing
 from ..scene.units import frames_per_second
 from .frames import finish, require_range
 
@@ -38,28 +40,30 @@ def check_motion_steps(
     frames: tuple[int, int] | None = None,
 ) -> Generator[float, None, MotionReport]:
     """`check_motion`, yielding its progress."""
-    mapped = read_armature(require_armature(armature))
-    first, last = require_range(_animated_range(armature) if frames is None else frames)
+    pelvis = read_rig_map(require_armature(armature)).spine[0]
+    first, last = require_range(_animated_range(armature, pelvis) if frames is None else frames)
     if first == last:
         raise FootfallError(f"Frame {first} alone holds no motion. Check two frames or more.")
-    clearance = ground_clearance(ground, mapped)
     fps = frames_per_second(bpy.context.scene)
     substeps = min(math.ceil(SAMPLES_PER_SECOND / fps), MOST_SUBSTEPS)
-    clip = yield from record(armature, mapped, (first, last), substeps)
-    return examine(
-        Take(mapped.rig, clip, first, substeps, _loops(armature, last - first)), clearance
-    )
+    with scrubbing(armature, first):
+        mapped = read_armature(armature)
+        clearance = ground_clearance(ground, armature, mapped)
+        clip, scales = yield from record(armature, mapped, (first, last), substeps)
+    take = Take(mapped.rig, clip, scales, first, substeps, _loops(armature, last - first))
+    return examine(take, clearance)
 
 
-def _animated_range(armature: bpy.types.Object) -> tuple[int, int]:
-    """The frames of the active action and of the NLA strips that play."""
-    animation, ranges = armature.animation_data, []
+def _animated_range(armature: bpy.types.Object, pelvis: str) -> tuple[int, int]:
+    """The frames of the active action, and of the NLA strips that show through it."""
+    animation, ranges, covered = armature.animation_data, [], False
     if animation and animation.action:
         ranges.append(tuple(animation.action.frame_range))
-    covered = ranges and animation.action_blend_type == "REPLACE"
-    if animation and animation.use_nla and not covered:
-        playing = strips(track for track in animation.nla_tracks if not track.mute)
-        ranges += [(strip.frame_start, strip.frame_end) for strip in playing if not strip.mute]
+        path = armature.pose.bones[pelvis].path_from_id()
+        whole_body = any(curve.data_path.startswith(path) for curve in fcurves(animation.action))
+        covered = whole_body and animation.action_blend_type == "REPLACE"
+    if animation and not covered:
+        ranges += [(strip.frame_start, strip.frame_end) for strip in playing_strips(animation)]
     if not ranges:
         raise FootfallError(f"'{armature.name}' has no action to check. Generate a gait first.")
     return math.ceil(min(r[0] for r in ranges)), math.floor(max(r[1] for r in ranges))

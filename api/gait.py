@@ -21,7 +21,7 @@ from ..rigs.clip import Clip
 from ..scene.actions import RUN_UP, write_keys
 from ..scene.armature import read_armature, require_armature
 from ..scene.binding import bind
-from ..scene.guards import interference, require_animatable
+from ..scene.guards import blending, interference, require_animatable
 from ..scene.ownership import deliver
 from ..scene.units import frames_per_second
 from .frames import MAX_FRAMES, finish, require_range
@@ -98,7 +98,7 @@ def generate_gait_steps(
     require_gait(gait, rig.map.kind, armature.name)
 
     stride = plan_stride(rig, gait, speed, lead, controls)
-    warnings = stride.warnings + interference(armature, rig.skeleton.names)
+    warnings = stride.warnings + interference(armature, rig.skeleton.names, travels=not in_place)
     if loop:
         stride = stride.in_whole_frames(fps)
         last = first + round(stride.period_s * fps)
@@ -126,10 +126,10 @@ def generate_gait_steps(
     # The file may have changed while this work was paused.
     require_animatable(require_armature(armature))
     label = stride.gait.replace("_", " ").title()
-    action, blending = deliver(armature, label, fill, new_action=new_action)
+    action = deliver(armature, label, (first, last), fill, new_action=new_action)
     return GaitResult(
         action=action,
-        warnings=warnings + blending,
+        warnings=warnings + blending(armature, action),
         gait=stride.gait,
         speed_m_s=stride.speed_m_s,
         stride_s=stride.period_s,

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from ..errors import FootfallError
 
 RANGES = {
@@ -49,7 +51,7 @@ class Controls:
         for name, (low, high) in RANGES.items():
             value = getattr(self, name)
             if name != "duty" or value is not None:
-                require_number(name, value, low, high)
+                object.__setattr__(self, name, require_number(name, value, low, high))
         require_whole("seed", self.seed, -(2**63), 2**63)
         if not isinstance(self.phase_offsets, Mapping | None):
             raise FootfallError(
@@ -61,6 +63,7 @@ class Controls:
 
 
 def require_number(name: str, value: Any, low: float, high: float = sys.float_info.max) -> float:
+    value = value.item() if isinstance(value, np.generic) else value
     if not (_is_number(value) and low - _FLOAT32_SLACK <= value <= high + _FLOAT32_SLACK):
         span = f"from {low:g} to {high:g}" if high < sys.float_info.max else f"of {low:g} or more"
         raise FootfallError(f"{name} must be a number {span}, not {value!r}.")

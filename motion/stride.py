@@ -87,7 +87,9 @@ def plan_stride(
             f"phase_offsets names {', '.join(sorted(map(repr, unknown)))}, "
             f"but a {rig.map.kind}'s legs are {', '.join(rig.map.legs)}."
         )
-    landings = touchdowns(gait, rig.map.kind, lead) | dict(controls.phase_offsets or {})
+    landings = touchdowns(gait, rig.map.kind, lead) | {
+        leg: float(offset) for leg, offset in (controls.phase_offsets or {}).items()
+    }
     vigour = min(speed * period / (timing.stride * size), 1.3) ** 0.5
     return Stride(gait, look, speed, period, duty, landings, vigour, warnings)
 

@@ -29,7 +29,9 @@ class Rig:
     def hip_height_m(self) -> float:
         return _hip_height_m(self.skeleton, self.map)
 
-    def sole_points(self, leg: str, foot: BonePose, toe: BonePose) -> Floats:
+    def sole_points(
+        self, leg: str, foot: BonePose, toe: BonePose, scale: Floats | float = 1.0
+    ) -> Floats:
         """The leg's sole outline (samples, points, 3). With no toe bone, `toe` is the foot."""
         roles, outline = self.map.leg_roles[leg], self.soles[leg].outline_m
         toe_head = self.skeleton.head(roles.get("toe", roles["foot"]))
@@ -39,17 +41,19 @@ class Rig:
             (foot, outline[~on_toe] - self.skeleton.head(roles["foot"])),
         )
         return np.concatenate(
-            [pose.head_m[:, None] + rotate(pose.turn[:, None], points) for pose, points in parts],
+            [
+                pose.head_m[:, None] + scale * rotate(pose.turn[:, None], points)
+                for pose, points in parts
+            ],
             axis=1,
         )
 
-    def sole_track(self, leg: str, clip: Clip) -> Floats:
+    def sole_track(self, leg: str, clip: Clip, scale: Floats | float = 1.0) -> Floats:
         """The leg's sole outline through a clip, before its travel and heading."""
         roles = self.map.leg_roles[leg]
         bones = map(self.skeleton.index, (roles["foot"], roles.get("toe", roles["foot"])))
-        return self.sole_points(
-            leg, *(BonePose(clip.turns[:, b], clip.heads_m[:, b]) for b in bones)
-        )
+        foot, toe = (BonePose(clip.turns[:, bone], clip.heads_m[:, bone]) for bone in bones)
+        return self.sole_points(leg, foot, toe, scale)
 
 
 def measure_rig(skeleton: Skeleton, rig_map: RigMap, skin_m: Floats) -> Rig:

@@ -53,11 +53,10 @@ def read_rig_map(armature: bpy.types.Object) -> RigMap:
 
 def read_armature(armature: bpy.types.Object) -> MappedArmature:
     rig_map = read_rig_map(armature)
-    bpy.context.view_layer.update()
-    to_world = np.array(armature.matrix_world)
+    to_world = world_matrix(armature)
     _require_even_scale(armature.name, to_world[:3, :3])
     bones = _with_ancestors(armature, rig_map)
-    skin = _skin_vertices(armature)
+    skin = np.concatenate([np.empty((0, 3)), *map(mesh_vertices, deformed_meshes(armature))])
 
     hips = [armature.data.bones[rig_map.leg_roles[leg]["upper"]] for leg in rig_map.hind_legs]
     left, right = transformed(to_world, np.array([hip.head_local for hip in hips]))
@@ -93,21 +92,37 @@ def transformed(matrix: Floats, points: Floats) -> Floats:
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
+def is_evaluated(obj: bpy.types.Object) -> bool:
+    """False for an object that is disabled, or outside the view layer."""
+    return obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated
+
+
+def world_matrix(obj: bpy.types.Object) -> Floats:
+    if is_evaluated(obj):
+        return np.array(obj.matrix_world)
+    # Blender leaves the matrix of an object that it does not evaluate as it last was.
+    local = np.array(obj.matrix_basis)
+    return (
+        world_matrix(obj.parent) @ np.array(obj.matrix_parent_inverse) @ local
+        if obj.parent
+        else local
+    )
+
+
 def mesh_vertices(mesh: bpy.types.Object) -> Floats:
     """The object's vertices in world space."""
     local = np.empty(len(mesh.data.vertices) * 3, np.float32)
     mesh.data.vertices.foreach_get("co", local)
-    return transformed(np.array(mesh.matrix_world), local.reshape(-1, 3))
+    return transformed(world_matrix(mesh), local.reshape(-1, 3))
 
 
-def _skin_vertices(armature: bpy.types.Object) -> Floats:
-    skins = [
-        mesh_vertices(obj)
+def deformed_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    return [
+        obj
         for obj in bpy.context.scene.objects
         if obj.type == "MESH"
         and any(m.type == "ARMATURE" and m.object == armature for m in obj.modifiers)
     ]
-    return np.concatenate([np.empty((0, 3)), *skins])
 
 
 def _with_ancestors(armature: bpy.types.Object, rig_map: RigMap) -> list[bpy.types.Bone]:
@@ -128,11 +143,12 @@ def _ground_point(
     joints: Floats,
 ) -> Floats:
     """The character's origin in the world: on its midline by the root, level with its soles."""
-    root = np.array(armature.matrix_world @ armature.data.bones[rig_map.root].head_local)
+    to_world = world_matrix(armature)
+    root = transformed(to_world, np.array(armature.data.bones[rig_map.root].head_local))
     point = root + across * ((hips - root) @ across)
     # A mesh that ends above the ankles, such as a saddle on a bare rig, has no soles.
     feet = [armature.data.bones[roles["foot"]] for roles in rig_map.leg_roles.values()]
-    ankle_z = min((armature.matrix_world @ foot.head_local).z for foot in feet)
+    ankle_z = transformed(to_world, np.array([foot.head_local for foot in feet]))[:, 2].min()
     skin_z = skin[:, 2].min(initial=math.inf)
     point[2] = skin_z if skin_z < ankle_z else joints[..., 2].min()
     return point

@@ -17,7 +17,7 @@ RIG_MAP_KEY = "footfall_rig_map"
 def build_armature(species: Species, name: str) -> bpy.types.Object:
     """Add the armature, and leave it as the only selected object and the active one."""
     context = bpy.context
-    if context.mode != "OBJECT":
+    if context.mode != "OBJECT" and bpy.ops.object.mode_set.poll():
         bpy.ops.object.mode_set(mode="OBJECT")
     data = bpy.data.armatures.new(name)
     data[RIG_MAP_KEY] = json.dumps(species.stored_map)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import bpy
 
 from ..errors import FootfallError, Notice
-from .actions import fcurves, strips
+from .actions import fcurves
+from .nla import playing_strips
 
 TRANSFORMS = {
     prefix + channel
@@ -27,33 +28,67 @@ def require_animatable(armature: bpy.types.Object) -> None:
         return
     if animation.use_tweak_mode:
         raise FootfallError(f"'{name}' is in NLA tweak mode. Leave it with Tab in the NLA editor.")
-    moved = sorted(TRANSFORMS & {curve.data_path for curve in _all_curves(animation)})
+    moved = _animated_transforms(armature)
     if moved:
         raise FootfallError(
             f"The object transform of '{name}' is animated ({', '.join(moved)}), which would drag "
-            "its feet. Clear those keys or drivers, or move them to a parent empty."
+            "its feet. Clear those keys or drivers first."
         )
 
 
-def interference(armature: bpy.types.Object, bones: Iterable[str]) -> tuple[Notice, ...]:
+def interference(
+    armature: bpy.types.Object, bones: Iterable[str], *, travels: bool
+) -> tuple[Notice, ...]:
     """Settings of the animator's that will alter or hide the new keys."""
     found = {}
     if armature.data.pose_position == "REST":
         found["rest_position"] = "is in Rest Position; choose Pose Position to see it move"
-    constrained = [
-        bone
-        for bone in bones
-        if any(c.enabled and c.influence > 0 for c in armature.pose.bones[bone].constraints)
-    ]
+    constrained = [bone for bone in bones if _is_constrained(armature.pose.bones[bone])]
     if constrained:
         found["constraints"] = (
             f"has constraints on {', '.join(constrained)}, which may move its feet"
         )
+    # A cycle in place is meant to be carried along by something else.
+    mover = _mover(armature) if travels else None
+    if mover:
+        found["carried"] = f"is moved by keys or constraints on '{mover.name}', which drag its feet"
     return tuple(Notice(code, None, f"'{armature.name}' {text}.") for code, text in found.items())
 
 
-def _all_curves(animation: bpy.types.AnimData) -> Iterator[bpy.types.FCurve]:
-    yield from animation.drivers
-    for player in (animation, *strips(track for track in animation.nla_tracks if not track.mute)):
+def blending(armature: bpy.types.Object, action: bpy.types.Action) -> tuple[Notice, ...]:
+    """What in the NLA keeps an action that has just been written from playing as it is."""
+    animation, cause = armature.animation_data, None
+    playing = list(playing_strips(animation))
+    if animation.action != action:
+        above = playing[[strip.action for strip in playing].index(action) + 1 :]
+        covers = [strip.name for strip in above if strip.blend_type == "REPLACE"]
+        if animation.action and animation.action_blend_type == "REPLACE":
+            covers.append(animation.action.name)
+        cause = covers and f"was rewritten in its NLA strip, which '{covers[-1]}' may cover"
+    elif animation.use_nla and any(track.is_solo for track in animation.nla_tracks):
+        cause = "does not play while an NLA track is solo"
+    elif animation.action_influence < 1 or (playing and animation.action_blend_type != "REPLACE"):
+        cause = "is blended; set it to Replace at influence 1 in the NLA editor to plant the feet"
+    return (Notice("nla_blending", None, f"'{action.name}' {cause}."),) if cause else ()
+
+
+def _is_constrained(owner: bpy.types.Object | bpy.types.PoseBone) -> bool:
+    return any(c.enabled and c.influence > 0 for c in owner.constraints)
+
+
+def _mover(obj: bpy.types.Object | None) -> bpy.types.Object | None:
+    """The object itself or the nearest parent that keys, drivers or constraints move."""
+    if obj is None or _is_constrained(obj) or _animated_transforms(obj):
+        return obj
+    return _mover(obj.parent)
+
+
+def _animated_transforms(obj: bpy.types.Object) -> list[str]:
+    animation = obj.animation_data
+    if animation is None:
+        return []
+    curves = list(animation.drivers)
+    for player in (animation, *playing_strips(animation)):
         if player.action:
-            yield from fcurves(player.action, player.action_slot)
+            curves += fcurves(player.action, player.action_slot)
+    return sorted(TRANSFORMS & {curve.data_path for curve in curves})

@@ -8,8 +8,8 @@ from collections.abc import Callable
 import bpy
 import numpy as np
 
-from ..errors import Notice
 from .actions import fcurves, strips
+from .nla import can_refit, playing_strips, refit
 
 STAMP_KEY, STAMP_VERSION = "footfall_stamp", 1
 _KEY_POINTS = ("co", "handle_left", "handle_right")
@@ -18,13 +18,14 @@ _KEY_POINTS = ("co", "handle_left", "handle_right")
 def deliver(
     armature: bpy.types.Object,
     label: str,
+    frames: tuple[int, int],
     fill: Callable[[bpy.types.Action], None],
     *,
     new_action: bool,
-) -> tuple[bpy.types.Action, tuple[Notice, ...]]:
+) -> bpy.types.Action:
     """Have `fill` write Footfall's last untouched action on this armature, or else a new one."""
     animation = armature.animation_data or armature.animation_data_create()
-    action = None if new_action else _rewritable(animation)
+    action = None if new_action else _rewritable(animation, frames)
     name = f"{armature.name} {label}"
     if action is None:
         action = bpy.data.actions.new(name)
@@ -44,26 +45,30 @@ def deliver(
         for player in _players(animation, action):
             player.action_slot = action.slots[0]
             if player != animation:
-                _refit(player, old_range)
+                refit(animation, player, old_range, frames)
 
     serial = max((_serial(other) for other in bpy.data.actions), default=0) + 1
     stamp = {"version": STAMP_VERSION, "serial": serial, "name": given_name, "hash": _hash(action)}
     action[STAMP_KEY] = stamp
     action.update_tag()
     armature.update_tag(refresh={"TIME"})
-    return action, _blending_notices(armature, action)
+    return action
 
 
-def _rewritable(animation: bpy.types.AnimData) -> bpy.types.Action | None:
+def _rewritable(animation: bpy.types.AnimData, frames: tuple[int, int]) -> bpy.types.Action | None:
+    # Muted, stashed and locked strips are ones that the animator has put away to keep.
+    free = list(playing_strips(animation, locked=False))
     action = animation.action
     if not _serial(action):
-        # Stashed and locked strips are ones that the animator has put away to keep.
-        tracks = [track for track in animation.nla_tracks if not (track.mute or track.lock)]
-        action = max((s.action for s in strips(tracks) if not s.mute), key=_serial, default=None)
+        action = max((strip.action for strip in free), key=_serial, default=None)
     if action is None or not _serial(action) or action.library or action.override_library:
         return None
-    shared = action.users - action.use_fake_user > len(_players(animation, action))
-    return None if shared or action[STAMP_KEY].get("hash") != _hash(action) else action
+    players = _players(animation, action)
+    if action.users - action.use_fake_user > len(players):
+        return None
+    if not all(p == animation or (p in free and can_refit(animation, p, frames)) for p in players):
+        return None
+    return action if action[STAMP_KEY].get("hash") == _hash(action) else None
 
 
 def _players(
@@ -81,7 +86,8 @@ def _serial(action: bpy.types.Action | None) -> int:
 def _hash(action: bpy.types.Action) -> str:
     """Stored in .blend files: a change to what goes in needs a new `STAMP_VERSION`."""
     markers = sorted((marker.frame, marker.name) for marker in action.pose_markers)
-    digest = hashlib.sha256(repr((len(action.slots), markers)).encode())
+    manual_range = action.use_frame_range and (*action.frame_range, action.use_cyclic)
+    digest = hashlib.sha256(repr((len(action.slots), markers, manual_range)).encode())
     for curve in sorted(fcurves(action), key=lambda curve: (curve.data_path, curve.array_index)):
         keys, modifiers = curve.keyframe_points, [_modifier_state(m) for m in curve.modifiers]
         state = (curve.data_path, curve.array_index, curve.mute, curve.lock, curve.extrapolation)
@@ -99,29 +105,3 @@ def _modifier_state(modifier: bpy.types.FModifier) -> list[object]:
     cycling = ("mode_before", "mode_after", "cycles_before", "cycles_after")
     settings = ("type", "mute", "use_restricted_range", "use_influence", *cycling)
     return [getattr(modifier, setting, None) for setting in settings]
-
-
-def _refit(strip: bpy.types.NlaStrip, old_range: tuple[float, ...]) -> None:
-    """A strip that showed the whole action still does; one that was trimmed keeps its trim."""
-    start, end = strip.action.frame_range
-    if (strip.action_frame_start, strip.action_frame_end) != old_range or (start, end) == old_range:
-        return
-    # Each end is clamped to the other, so the strip is first made to span both ranges.
-    strip.action_frame_start = min(start, old_range[0])
-    strip.action_frame_end = end
-    strip.action_frame_start = start
-    strip.frame_start_ui += start - old_range[0]
-
-
-def _blending_notices(armature: bpy.types.Object, action: bpy.types.Action) -> tuple[Notice, ...]:
-    animation = armature.animation_data
-    replaces = animation.action_blend_type == "REPLACE" and animation.action_influence == 1
-    if animation.action == action and animation.action_influence < 1:
-        message = "plays at part influence; raise that to 1 in the NLA editor to plant the feet"
-    elif animation.action not in (None, action) and replaces:
-        message = (
-            f"was rewritten in its NLA strip, under the active action '{animation.action.name}'"
-        )
-    else:
-        return ()
-    return (Notice("nla_blending", None, f"'{action.name}' {message}."),)

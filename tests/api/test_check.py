@@ -139,3 +139,56 @@ def test_what_cannot_be_checked_says_why(horse):
     horse.hide_viewport = horse.children[0].hide_viewport = True
     with pytest.raises(api.FootfallError, match="disabled"):
         api.check_motion(horse)
+
+
+def test_the_result_does_not_depend_on_the_playhead(scene, walker):
+    for frame, height in ((1, 0), (80, 0), (90, 1)):
+        walker.location.z = height
+        walker.keyframe_insert("location", frame=frame)
+    scene.frame_set(90)
+    assert not api.check_motion(walker, frames=(1, 70)).problems
+
+
+def test_a_pose_that_is_not_keyed_yet_is_kept(scene, walker):
+    scene.frame_set(3)
+    walker.pose.bones["head"].rotation_quaternion = (0, 1, 0, 0)
+    api.check_motion(walker, frames=(1, 5))
+    assert walker.pose.bones["head"].rotation_quaternion[:] == (0, 1, 0, 0)
+
+
+def test_a_travelling_loop_that_snaps_back_in_the_nla_is_found(horse):
+    action, animation = api.generate_gait(horse, "trot", loop=True).action, horse.animation_data
+    animation.nla_tracks.new().strips.new("Trot", 1, action).repeat = 4
+    animation.action = None
+    horse.pose.bones["head"].keyframe_insert("scale", frame=10)
+    report = api.check_motion(horse)
+    assert report.frames == (1, 69)
+    assert "jump" in codes(report)
+
+
+def test_a_leg_pop_in_a_short_clip_is_found(horse):
+    api.generate_gait(horse, "walk", frames=(1, 30))
+    curve(horse, "fore_cannon.L", "rotation_quaternion", 1).keyframe_points[24].co.y -= 0.35
+    assert ("pop", 25) in [(p.code, p.frame) for p in api.check_motion(horse).problems]
+
+
+def test_a_scaled_root_is_no_fault(walker):
+    for axis in range(3):
+        remap(curve(walker, "root", "scale", axis), lambda _: 0.5)
+    remap(curve(walker, "root", "location", 1), lambda y: y / 2)
+    report = api.check_motion(walker)
+    assert not report.problems
+    assert report.speed_m_s == pytest.approx(0.75, rel=0.02)
+
+
+def test_floating_is_found_but_a_short_range_is_not_taken_for_it(walker):
+    assert not api.check_motion(walker, frames=(19, 24)).problems
+    height = curve(walker, "root", "location", 2)
+    for frame, z in ((10, 0), (25, 0.3), (80, 0.3)):
+        height.keyframe_points.insert(frame, z)
+    assert "No foot touches" in api.check_motion(walker).problems[0].message
+
+
+def test_a_character_is_not_its_own_ground(scene, walker):
+    bpy.ops.mesh.primitive_plane_add(size=40)
+    assert not api.check_motion(walker, ground=scene.collection, frames=(1, 30)).problems

@@ -54,6 +54,7 @@ def moving_curve(action):
         ),
         lambda action: moving_curve(action).modifiers.new("NOISE"),
         lambda action: action.pose_markers.new("Whinny"),
+        lambda action: setattr(action, "use_frame_range", True),
         lambda action: action.slots.new("OBJECT", "Rider"),
         lambda action: action[STAMP_KEY].update({"version": 99}),
     ],
@@ -138,5 +139,63 @@ def test_the_version_1_stamp_keeps_its_hash(horse):
         curve.modifiers.new("CYCLES")
         action.pose_markers.new("LH").frame = 1
 
-    action, _ = deliver(horse, "Stamp", fill, new_action=True)
-    assert action[STAMP_KEY]["hash"][:16] == "1eb7b4dad6799c70"
+    action = deliver(horse, "Stamp", (1, 9), fill, new_action=True)
+    assert action[STAMP_KEY]["hash"][:16] == "6aeeb3c26e4ce7b1"
+
+
+def test_an_active_action_that_is_also_stashed_is_kept(horse):
+    stashed, animation = walk(horse), horse.animation_data
+    push_down(horse)
+    animation.nla_tracks[0].mute, animation.action = True, stashed
+    assert walk(horse) != stashed
+
+
+@pytest.mark.parametrize(
+    ("frames", "rewritten"), [((1, 40), True), ((-60, -20), True), ((1, 100), False)]
+)
+def test_the_animators_other_strips_stay_where_they_are(horse, frames, rewritten):
+    action = walk(horse)
+    strip = push_down(horse)
+    theirs = horse.animation_data.nla_tracks[0].strips.new("Rear", 45, action.copy())
+    del theirs.action[STAMP_KEY]
+    assert (api.generate_gait(horse, "trot", frames=frames).action == action) == rewritten
+    assert (theirs.frame_start, theirs.frame_end) == (45, 68)
+    assert (strip.frame_start, strip.frame_end) == (frames if rewritten else (1, 24))
+
+
+@pytest.mark.parametrize(
+    "hinder",
+    [
+        lambda animation, strip: setattr(animation, "use_nla", False),
+        lambda animation, strip: setattr(strip, "action_frame_end", 12),
+    ],
+)
+def test_a_strip_that_could_not_show_the_new_gait_is_kept(horse, hinder):
+    old = walk(horse)
+    hinder(horse.animation_data, push_down(horse))
+    assert (
+        api.generate_gait(horse, "trot", frames=(101, 130)).action
+        == horse.animation_data.action
+        != old
+    )
+
+
+def cover(animation):
+    animation.nla_tracks.new().strips.new("Theirs", 1, bpy.data.actions.new("Theirs"))
+
+
+@pytest.mark.parametrize(
+    ("hinder", "new_action"),
+    [
+        (cover, False),
+        (lambda animation: setattr(animation.nla_tracks[0], "is_solo", True), True),
+        (lambda animation: setattr(animation, "action_blend_type", "COMBINE"), True),
+        (lambda animation: setattr(animation, "action_influence", 0.5), True),
+    ],
+)
+def test_a_gait_that_the_nla_hides_or_blends_warns(horse, hinder, new_action):
+    walk(horse)
+    push_down(horse)
+    hinder(horse.animation_data)
+    (warning,) = api.generate_gait(horse, "trot", frames=(1, 24), new_action=new_action).warnings
+    assert warning.code == "nla_blending"

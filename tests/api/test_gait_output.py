@@ -161,3 +161,16 @@ def test_a_rig_with_no_mesh_walks_too(horse):
     bpy.data.objects.remove(horse.children[0])
     assert not api.generate_gait(horse, "walk", frames=(1, 50)).warnings
     assert not api.check_motion(horse).problems
+
+
+def test_a_disabled_mesh_changes_nothing(horse, evaluated):
+    expected = walked(evaluated, horse)
+    horse.children[0].hide_viewport, horse.location.z = True, 1
+    expected[..., 2, 3] += 1
+    assert walked(evaluated, horse) == pytest.approx(expected, abs=1e-4)
+
+
+def test_numpy_numbers_are_numbers(horse, evaluated):
+    expected = walked(evaluated, horse, stride_length=0.75, seed=3)
+    found = walked(evaluated, horse, stride_length=np.float32(0.75), seed=np.int64(3))
+    assert np.array_equal(found, expected)

@@ -174,3 +174,17 @@ def test_a_character_can_be_added_from_any_mode(horse, mode):
     bpy.ops.object.mode_set(mode=mode)
     lion = api.add_character("lion")
     assert (len(lion.pose.bones), lion.mode, horse.mode) == (40, "OBJECT", "OBJECT")
+
+
+def test_a_moving_parent_warns_unless_the_gait_is_in_place(scene, horse):
+    horse.parent = bpy.data.objects.new("Cart", None)
+    scene.collection.objects.link(horse.parent)
+    horse.parent.keyframe_insert("location", frame=1)
+    assert [w.code for w in api.generate_gait(horse, frames=(1, 3)).warnings] == ["carried"]
+    assert not api.generate_gait(horse, frames=(1, 3), in_place=True).warnings
+
+
+def test_a_character_can_be_added_beside_a_disabled_one_in_pose_mode(horse):
+    bpy.ops.object.mode_set(mode="POSE")
+    horse.hide_viewport = True
+    assert len(api.add_character("lion").pose.bones) == 40
