@@ -11,7 +11,7 @@ from .stride import GRAVITY
 from .take import Take
 
 # A pop is a jolt this large, and this many times the largest that such a joint has otherwise.
-POP_DEG, POP_RATIO = 10.0, 2.5
+POP_DEG, LEG_POP_DEG, POP_RATIO = 10.0, 20.0, 2.5
 # Past this, at 60 frames a second, it is one however often it recurs.
 ALWAYS_POP_DEG = 25.0
 FEWEST_TO_COMPARE = 8  # frames
@@ -34,9 +34,9 @@ def joint_pops(take: Take) -> tuple[float, list[Notice]]:
         limit = ALWAYS_POP_DEG * max(60 * take.frame_s, 1)
         if len(jolt) >= FEWEST_TO_COMPARE:
             elsewhere = np.delete(jolt, slice(max(worst - 1, 0), worst + 2))
-            others = (elsewhere, *(jolts[twin] for twin in _counterparts(take, name)))
-            usual = max(float(np.percentile(other, 98)) for other in others)
-            limit = min(max(POP_DEG, POP_RATIO * usual), limit)
+            twins = [jolts[twin] for twin in _counterparts(take, name)]
+            usual = max(float(np.percentile(other, 98)) for other in (elsewhere, *twins))
+            limit = min(max(LEG_POP_DEG if twins else POP_DEG, POP_RATIO * usual), limit)
         if jolt[worst] > limit:
             frame = take.first_frame + worst + 1
             message = f"'{name}' pops by {jolt[worst]:.0f} degrees at frame {frame}."
