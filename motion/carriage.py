@@ -14,9 +14,8 @@ from .stance import Moments, overreach_m
 from .style import is_fore
 from .trunk import pose_trunk
 
-PROBES = np.linspace(0, 1, 13)
-# Lowering one end tips the other, so the heights are found twice.
-PASSES = 2
+# Where each stance is tried. Lowering one end tips the other, so a rough pass comes first.
+PASSES = (np.linspace(0, 1, 3), np.linspace(0, 1, 13))
 FULL_CROUCH = 0.22  # in hip heights
 
 
@@ -49,23 +48,23 @@ def settle_carriage(score: Score, legs: list[Leg]) -> Carriage:
     fore = [leg for leg in legs if is_fore(leg.name)]
     span = score.rhythm.times_s[[0, -1]]
     carriage = Carriage((span, span), (np.zeros(2), np.zeros(2)))
-    for _ in range(PASSES):
-        hips = _needed_drops(score, carriage, hind, end=0)
-        shoulders = _needed_drops(score, carriage, fore, end=1) if fore else hips
+    for probes in PASSES:
+        hips = _needed_drops(score, carriage, hind, probes, end=0)
+        shoulders = _needed_drops(score, carriage, fore, probes, end=1) if fore else hips
         carriage = Carriage((hips[0], shoulders[0]), (hips[1], shoulders[1]))
     crouch = score.controls.crouch * FULL_CROUCH * score.rig.hip_height_m
     return Carriage(carriage.times_s, (carriage.drops_m[0] + crouch, carriage.drops_m[1] + crouch))
 
 
 def _needed_drops(
-    score: Score, carriage: Carriage, legs: list[Leg], end: int
+    score: Score, carriage: Carriage, legs: list[Leg], probes: Floats, end: int
 ) -> tuple[Floats, Floats]:
     """One drop a stride, deep enough for every stance within a stride of it."""
     period, start = score.stride.period_s, score.rhythm.times_s[0]
     knots = np.arange(start, score.rhythm.times_s[-1] + period / 2, period)
     drops = np.full(len(knots), -np.inf)
     for leg in legs:
-        moments = stance_moments(score, carriage, leg, PROBES)
+        moments = stance_moments(score, carriage, leg, probes)
         needed = carriage.at(moments.times_s)[:, end] + overreach_m(score, leg, moments)
         before = ((moments.times_s - start) / period).astype(int).clip(0, len(knots) - 2)
         np.maximum.at(drops, before, needed)

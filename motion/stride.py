@@ -63,10 +63,10 @@ def plan_stride(
     if gait == "auto":
         gait = _fitting_gait(style, (speed or 0) ** 2 / (GRAVITY * size))
     gait = style.aliases.get(gait, gait)
-    look = style.gaits[gait]
-    timing = look.timing
+    timing = style.timing(gait)
     natural_speed = speed_m_s(timing.froude, size)
     speed = natural_speed if speed is None else speed
+    look = style.gait(gait, speed / natural_speed)
     warnings = _speed_warnings(style, gait, speed, size)
 
     # Equal Froude numbers give equal strides in hip heights, whatever the animal's size.
@@ -108,7 +108,7 @@ def _fitting_gait(style: Style, froude: float) -> str:
 def _speed_warnings(style: Style, gait: str, speed: float, size: float) -> tuple[Notice, ...]:
     if speed == 0:
         return (Notice("standing", None, "The speed is 0, so the character stands still."),)
-    low, high = (speed_m_s(froude, size) for froude in style.gaits[gait].timing.froude_range)
+    low, high = (speed_m_s(froude, size) for froude in style.timing(gait).froude_range)
     if low <= speed <= high:
         return ()
     fitting = _fitting_gait(style, speed**2 / (GRAVITY * size))

@@ -1,7 +1,8 @@
 """How one kind of animal moves in each gait, read from `styles/<name>.toml`.
 
 Angles are degrees and lengths are hip heights, so that a style fits any size. A gait's table
-overrides the gait that it is `like`, or else the file's `[base]`.
+overrides the gait that it is `like`, or else the file's `[base]`. Its `slow` and `fast` tables hold
+amounts that are added as the speed goes from the natural one to their `speed` times that.
 """
 
 from __future__ import annotations
@@ -74,6 +75,7 @@ class TrunkStyle:
     force_peak: float = 0.0  # how much sharper than a half sine that force is
     fore_weight: float = 0.0
     rock: float = 0.0  # 1 lets each end bounce on its own legs; 0 keeps the trunk level
+    rear: Wave = STILL  # the shoulders' rise and the hips' fall, once a stride
     surge: Wave = STILL  # forward, twice a stride
     lean: float = 0.0
     pelvis_tilt: float = 0.0
@@ -121,7 +123,6 @@ class ArmStyle:
 
 @dataclass(frozen=True)
 class GaitStyle:
-    timing: Timing
     trunk: TrunkStyle
     hips: GirdleStyle
     shoulders: GirdleStyle
@@ -136,9 +137,21 @@ class GaitStyle:
 
 @dataclass(frozen=True)
 class Style:
-    gaits: Mapping[str, GaitStyle]
+    tables: Mapping[str, Mapping[str, Any]]  # by gait
     auto: Mapping[str, float]  # the Froude number from which each gait is chosen, rising
     aliases: Mapping[str, str]
+
+    def timing(self, gait: str) -> Timing:
+        return Timing(**self.tables[gait]["timing"])
+
+    def gait(self, gait: str, relative_speed: float) -> GaitStyle:
+        """The gait as it looks at this multiple of its natural speed."""
+        table = self.tables[gait]
+        changes = dict(table.get("fast" if relative_speed > 1 else "slow", {}))
+        if changes:
+            share = min((relative_speed - 1) / (changes.pop("speed") - 1), 1)
+            table = _shifted(table, changes, share)
+        return _gait_style(table)
 
 
 def is_fore(leg: str) -> bool:
@@ -163,13 +176,13 @@ def load_style(name: str, kind: str) -> Style:
     tables = {"base": data["base"]}
     for gait, table in data["gaits"].items():
         tables[gait] = _merged(tables[table.pop("like", "base")], table)
-    gaits = {gait: _gait_style(tables[gait]) for gait in data["gaits"]}
-    return Style(gaits, data["auto"], data.get("aliases", {}))
+    return Style(
+        {gait: tables[gait] for gait in data["gaits"]}, data["auto"], data.get("aliases", {})
+    )
 
 
-def _gait_style(table: dict[str, Any]) -> GaitStyle:
+def _gait_style(table: Mapping[str, Any]) -> GaitStyle:
     return GaitStyle(
-        timing=Timing(**table["timing"]),
         trunk=TrunkStyle(**table.get("trunk", {})),
         hips=GirdleStyle(**table.get("hips", {})),
         shoulders=GirdleStyle(**table.get("shoulders", {})),
@@ -185,3 +198,11 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     for key, value in changes.items():
         merged[key] = _merged(base.get(key, {}), value) if isinstance(value, dict) else value
     return merged
+
+
+def _shifted(value: Any, change: Any, share: float) -> Any:
+    if isinstance(change, dict):
+        return value | {key: _shifted(value[key], part, share) for key, part in change.items()}
+    if isinstance(change, list):
+        return [_shifted(*pair, share) for pair in zip(value, change, strict=True)]
+    return value + share * change

@@ -93,6 +93,8 @@ def _bobs_m(score: Score, beat: Beat) -> Floats:
         bobs = centre + trunk.rock * (bobs - centre)
         # Only a gait far below its range is too feeble to leave the ground.
         bobs *= min(2 * stride.vigour, 1)
+    rearing_m = score.rig.hip_height_m * lengthwise(beat, "spine", trunk.rear, STILL)
+    bobs += np.outer(rearing_m, (-trunk.fore_weight, 1 - trunk.fore_weight))
     return score.controls.bounce * bobs
 
 

@@ -164,3 +164,20 @@ def test_the_tip_of_the_tail_follows_its_base(solve):
 def test_each_control_does_what_it_says(solve, control, measure):
     less, more = (measure(solve("horse", "trot", **{control: value})) for value in (0.5, 1.0))
     assert more > 1.3 * less
+
+
+@pytest.mark.parametrize(("species", "gait"), EVERY_GAIT)
+@pytest.mark.parametrize("pace", [0.6, 1.4])
+def test_feet_reach_and_never_sink_away_from_the_natural_speed(solve, species, gait, pace):
+    take = solve(species, gait, pace * solve(species, gait, samples=2).stride.speed_m_s)
+    for leg in take.rig.map.legs:
+        height = lift_m(take, leg)
+        assert take.miss_m[leg].max() < 1e-4
+        assert height.min() > -1e-3
+        assert height[clock(take, leg).planted].max() < 1e-3
+
+
+def test_a_sprint_is_not_a_fast_jog(solve):
+    jog, sprint = (solve("human", "run", speed) for speed in (3.5, 7))
+    for bone, more_deg in (("shin.L", 25), ("upper_arm.L", 40)):
+        assert np.ptp(bend_deg(sprint, bone)) > np.ptp(bend_deg(jog, bone)) + more_deg
