@@ -18,7 +18,7 @@ from ..motion.score import compose
 from ..motion.strain import strain_notices
 from ..motion.stride import plan_stride
 from ..rigs.clip import Clip
-from ..scene.actions import RUN_UP, write_keys
+from ..scene.actions import RUN_UP, Digests, write_keys
 from ..scene.armature import read_armature, require_armature
 from ..scene.binding import bind
 from ..scene.guards import blending, interference, require_animatable
@@ -119,9 +119,9 @@ def generate_gait_steps(
     channels = list(bind(armature, mapped).channels(clip))
     yield 1.0
 
-    def fill(action: bpy.types.Action) -> None:
-        write_keys(action, first + offsets[RUN_UP:-RUN_UP], channels, loop=bool(loop))
+    def fill(action: bpy.types.Action) -> Digests:
         _mark_footfalls(action, clip, fps, first, last - bool(loop))
+        return write_keys(action, first + offsets[RUN_UP:-RUN_UP], channels, loop=bool(loop))
 
     # The file may have changed while this work was paused.
     require_animatable(require_armature(armature))

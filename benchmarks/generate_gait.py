@@ -1,10 +1,11 @@
 """Time Generate Gait against Blender's own `nla.bake`, and check how it grows with length.
 
-Every figure is a ratio of best-of-three times in this one run. Exits 1 if one misses its limit.
+Every figure is a ratio of best-of-five times in this one run. Exits 1 if one misses its limit.
 """
 
 from __future__ import annotations
 
+import math
 import resource
 import sys
 import time
@@ -14,7 +15,7 @@ import bpy
 
 from footfall import api
 
-FRAMES, REPEATS = 1_000, 3
+FRAMES, REPEATS = 1_000, 5
 MOST_OF_BAKE, MOST_GROWTH, MOST_MEMORY_GB = 0.5, 12.0, 1.0
 
 
@@ -53,16 +54,19 @@ def bake(horse: bpy.types.Object) -> None:
         raise RuntimeError("nla.bake recorded nothing")
 
 
-def best_s(
-    prepare: Callable[[], bpy.types.Object], work: Callable[[bpy.types.Object], None]
-) -> float:
-    times = []
+Job = tuple[Callable[[], bpy.types.Object], Callable[[bpy.types.Object], None]]
+
+
+def best_s(*jobs: Job) -> list[float]:
+    """Each job is a set-up and the work to time. They take turns, to share any slow spell."""
+    best = [math.inf] * len(jobs)
     for _ in range(REPEATS):
-        horse = prepare()
-        start = time.perf_counter()
-        work(horse)
-        times.append(time.perf_counter() - start)
-    return min(times)
+        for i, (prepare, work) in enumerate(jobs):
+            horse = prepare()
+            start = time.perf_counter()
+            work(horse)
+            best[i] = min(best[i], time.perf_counter() - start)
+    return best
 
 
 def peak_memory_gb() -> float:
@@ -71,10 +75,14 @@ def peak_memory_gb() -> float:
 
 
 def main() -> int:
-    first_s, again_s = best_s(fresh_horse, trot), best_s(trotting_horse, trot)
-    long_s = best_s(fresh_horse, lambda horse: trot(horse, 10 * FRAMES))
+    first_s, again_s, bake_s, bare_bake_s, long_s = best_s(
+        (fresh_horse, trot),
+        (trotting_horse, trot),
+        (trotting_horse, bake),
+        (trotting_bones, bake),
+        (fresh_horse, lambda horse: trot(horse, 10 * FRAMES)),
+    )
     memory_gb = peak_memory_gb()
-    bake_s, bare_bake_s = best_s(trotting_horse, bake), best_s(trotting_bones, bake)
     rows = (
         ("Generate / bake", first_s / bake_s, MOST_OF_BAKE),
         ("Generate again / bake", again_s / bake_s, MOST_OF_BAKE),

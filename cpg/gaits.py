@@ -65,6 +65,11 @@ def require_gait(name: object, kind: str, rig_name: str) -> None:
     raise FootfallError(f"{cause} Choose from: {', '.join(names)}.")
 
 
+def has_lead(name: str) -> bool:
+    """Whether the choice of lead can matter to this gait."""
+    return name in (*_LEAD_AS_WRITTEN, *_ALIASES["quadruped"])
+
+
 def touchdowns(name: str, kind: str, lead: str | None) -> dict[str, float]:
     """When each leg lands, as a fraction of the stride after the first hind foot."""
     written = _TOUCHDOWNS[kind][name]

@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
+from ..cpg.gaits import has_lead
 from ..scene.dials import LEGS
 
 LEG_NAMES = {
@@ -16,7 +17,6 @@ LEG_NAMES = {
     "L": "Left",
     "R": "Right",
 }
-GAITS_WITH_LEAD = ("auto", "canter", "gallop", "transverse_gallop", "rotary_gallop")
 
 
 def _column(layout: UILayout, *, active: bool = True, align: bool = False) -> UILayout:
@@ -40,7 +40,7 @@ def draw_gait(layout: UILayout, values: Any, kind: str) -> None:
     column.prop(values, "gait")
     _switched(column, values, "speed", "Speed (m/s)")
     if kind == "quadruped":
-        _column(column, active=values.gait in GAITS_WITH_LEAD).prop(values, "lead")
+        _column(column, active=has_lead(values.gait)).prop(values, "lead")
     output = column.column(heading="Output", align=True)
     output.prop(values, "in_place")
     output.prop(values, "loop")

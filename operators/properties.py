@@ -72,7 +72,7 @@ def gait_properties(
         return {"soft_min": low, "soft_max": high} | ({"min": low, "max": high} if clamp else {})
 
     add("gait", EnumProperty, "Gait", "The pattern of footfalls", items=gaits, default=0)
-    add("lead", EnumProperty, "Lead", "The leading side in a canter or gallop", items=LEAD_ITEMS)
+    add("lead", EnumProperty, "Lead", "Which forefoot lands last", items=LEAD_ITEMS)
     # Blender's velocity unit follows the scene's unit scale, and this is metres at any scale.
     speed = {"default": 1.3, "step": 5, **limits(0, MAX_SPEED_M_S), "soft_max": 20}
     add("speed", FloatProperty, "Speed (m/s)", "Ground speed in metres a second", **speed)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,13 +10,18 @@ import bpy
 import numpy as np
 
 from ..curves.hermite import central_slopes
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Floats, Ints
 
 # Samples wanted before the first key and after the last, to give those keys their slopes.
 RUN_UP = 2
 # A channel that moves less than this gets a key at each end and no more.
 STILL = 2e-6
 _ALIGNED = bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items["ALIGNED"].value
+_BEZIER = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["BEZIER"].value
+_KEY_POINTS = {"co": 0, "handle_left": -1, "handle_right": 1}  # and their side of the key
+
+# `keys_digest` of each curve, by data path and index.
+Digests = dict[tuple[str, int], bytes]
 
 
 class Channel(NamedTuple):
@@ -45,7 +51,7 @@ def strips(tracks: Iterable[bpy.types.NlaTrack]) -> Iterator[bpy.types.NlaStrip]
 
 def write_keys(
     action: bpy.types.Action, frames: Floats, channels: Iterable[Channel], *, loop: bool
-) -> None:
+) -> Digests:
     """Replace the curves of the action's first slot.
 
     `frames` are evenly spaced, and each channel has `RUN_UP` more samples at both ends.
@@ -54,6 +60,7 @@ def write_keys(
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
     bag = strip.channelbag(action.slots[0], ensure=True)
     bag.fcurves.clear()
+    digests = {}
     for channel in channels:
         group = bag.groups.get(channel.group) or bag.groups.new(channel.group)
         values, slopes = channel.values[RUN_UP:-RUN_UP].T.copy(), central_slopes(channel.values).T
@@ -66,12 +73,28 @@ def write_keys(
                     curve, value, slope, travels=abs(value[-1] - value[0]) > spread / 2 > STILL
                 )
             if spread < STILL:
-                _set_keys(curve, np.unique(frames[[0, -1]]), value[0].round(6), 0.0)
+                digest = _set_keys(curve, np.unique(frames[[0, -1]]), value[0].round(6), 0.0)
             else:
-                _set_keys(curve, frames, value, slope)
+                digest = _set_keys(curve, frames, value, slope)
+            digests[channel.data_path, index] = digest
     action.use_frame_range = action.use_cyclic = loop
     if loop:
         action.frame_range = frames[0], frames[-1]
+    return digests
+
+
+def keys_digest(curve: bpy.types.FCurve) -> bytes:
+    """A digest of the keys' places, handles and interpolation."""
+    keys = curve.keyframe_points
+    points, modes = np.empty((3, 2 * len(keys)), np.float32), np.empty(len(keys), np.int32)
+    for name, row in zip(_KEY_POINTS, points, strict=True):
+        keys.foreach_get(name, row)
+    keys.foreach_get("interpolation", modes)
+    return _digest(points, modes)
+
+
+def _digest(points: Floats, modes: Ints) -> bytes:
+    return hashlib.sha256(points.tobytes() + modes.tobytes()).digest()
 
 
 def _close_loop(curve: bpy.types.FCurve, value: Floats, slope: Floats, *, travels: bool) -> None:
@@ -85,14 +108,16 @@ def _close_loop(curve: bpy.types.FCurve, value: Floats, slope: Floats, *, travel
 
 def _set_keys(
     curve: bpy.types.FCurve, frames: Floats, values: Floats | float, slopes: Floats | float
-) -> None:
+) -> bytes:
     """Handles follow the motion's own slope: automatic ones make planted feet slip between keys."""
     third = (frames[1] - frames[0]) / 3 if len(frames) > 1 else 1 / 3
-    keys, points = curve.keyframe_points, np.empty((len(frames), 2), np.float32)
+    keys, points = curve.keyframe_points, np.empty((3, len(frames), 2), np.float32)
     keys.add(len(frames))
-    for name, way in (("co", 0), ("handle_left", -1), ("handle_right", 1)):
-        points[:, 0], points[:, 1] = frames + way * third, values + way * slopes / 3
-        keys.foreach_set(name, points.ravel())
+    for (name, way), row in zip(_KEY_POINTS.items(), points, strict=True):
+        row[:, 0], row[:, 1] = frames + way * third, values + way * slopes / 3
+        keys.foreach_set(name, row.ravel())
     aligned = np.full(len(frames), _ALIGNED, np.int32)
     keys.foreach_set("handle_left_type", aligned)
     keys.foreach_set("handle_right_type", aligned)
+    # Reading the keys back for their digest would take longer than writing them.
+    return _digest(points, np.full(len(frames), _BEZIER, np.int32))

@@ -6,20 +6,18 @@ import hashlib
 from collections.abc import Callable
 
 import bpy
-import numpy as np
 
-from .actions import fcurves, strips
+from .actions import Digests, fcurves, keys_digest, strips
 from .nla import can_refit, playing_strips, refit
 
 STAMP_KEY, STAMP_VERSION = "footfall_stamp", 1
-_KEY_POINTS = ("co", "handle_left", "handle_right")
 
 
 def deliver(
     armature: bpy.types.Object,
     label: str,
     frames: tuple[int, int],
-    fill: Callable[[bpy.types.Action], None],
+    fill: Callable[[bpy.types.Action], Digests],
     *,
     new_action: bool,
 ) -> bpy.types.Action:
@@ -30,7 +28,7 @@ def deliver(
     if action is None:
         action = bpy.data.actions.new(name)
         action.slots.new("OBJECT", armature.name)
-        fill(action)
+        digests = fill(action)
         if animation.action and animation.action.library is None:
             animation.action.use_fake_user = True
         animation.action = action
@@ -38,7 +36,7 @@ def deliver(
         given_name = action.name
     else:
         old_range, given_name = tuple(action.frame_range), action[STAMP_KEY]["name"]
-        fill(action)
+        digests = fill(action)
         if action.name == given_name:  # a name of the animator's choosing stays
             action.name = name
             given_name = action.name
@@ -48,7 +46,12 @@ def deliver(
                 refit(animation, player, old_range, frames)
 
     serial = max((_serial(other) for other in bpy.data.actions), default=0) + 1
-    stamp = {"version": STAMP_VERSION, "serial": serial, "name": given_name, "hash": _hash(action)}
+    stamp = {
+        "version": STAMP_VERSION,
+        "serial": serial,
+        "name": given_name,
+        "hash": _hash(action, digests),
+    }
     action[STAMP_KEY] = stamp
     action.update_tag()
     armature.update_tag(refresh={"TIME"})
@@ -68,7 +71,7 @@ def _rewritable(animation: bpy.types.AnimData, frames: tuple[int, int]) -> bpy.t
         return None
     if not all(p == animation or (p in free and can_refit(animation, p, frames)) for p in players):
         return None
-    return action if action[STAMP_KEY].get("hash") == _hash(action) else None
+    return action if action[STAMP_KEY].get("hash") == _hash(action, {}) else None
 
 
 def _players(
@@ -83,21 +86,18 @@ def _serial(action: bpy.types.Action | None) -> int:
     return int(stamp["serial"]) if stamp.get("version") == STAMP_VERSION else 0
 
 
-def _hash(action: bpy.types.Action) -> str:
+def _hash(action: bpy.types.Action, known: Digests) -> str:
     """Stored in .blend files: a change to what goes in needs a new `STAMP_VERSION`."""
     markers = sorted((marker.frame, marker.name) for marker in action.pose_markers)
     manual_range = action.use_frame_range and (*action.frame_range, action.use_cyclic)
     digest = hashlib.sha256(repr((len(action.slots), markers, manual_range)).encode())
     for curve in sorted(fcurves(action), key=lambda curve: (curve.data_path, curve.array_index)):
-        keys, modifiers = curve.keyframe_points, [_modifier_state(m) for m in curve.modifiers]
-        state = (curve.data_path, curve.array_index, curve.mute, curve.lock, curve.extrapolation)
-        digest.update(repr((state, modifiers)).encode())
-        points, modes = np.empty(2 * len(keys), np.float32), np.empty(len(keys), np.int32)
-        for name in _KEY_POINTS:
-            keys.foreach_get(name, points)
-            digest.update(points.data)
-        keys.foreach_get("interpolation", modes)
-        digest.update(modes.data)
+        channel, modifiers = (
+            (curve.data_path, curve.array_index),
+            map(_modifier_state, curve.modifiers),
+        )
+        state = (*channel, curve.mute, curve.lock, curve.extrapolation, *modifiers)
+        digest.update(repr(state).encode() + (known.get(channel) or keys_digest(curve)))
     return digest.hexdigest()
 
 
