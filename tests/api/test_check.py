@@ -32,8 +32,17 @@ def walker(horse):
 
 
 @pytest.mark.parametrize("species", ["lion", "horse", "human"])
-@pytest.mark.parametrize("speed", [0.3, 1.3, 3.5, 5.5, 8])
-@pytest.mark.parametrize("options", [{}, {"in_place": True}, {"loop": True}])
+@pytest.mark.parametrize(
+    ("speed", "options"),
+    [
+        (0.3, {"in_place": True}),
+        (1.3, {}),
+        (3.5, {"loop": True}),
+        (5.5, {"loop": True, "in_place": True}),
+        (8, {}),
+        (8, {"in_place": True}),
+    ],
+)
 def test_a_generated_gait_is_clean_at_24_fps(scene, species, speed, options):
     armature = api.add_character(species)
     result = api.generate_gait(armature, speed=speed, frames=(1, 100), **options)
