@@ -121,8 +121,11 @@ def test_no_leg_passes_through_another(scene, species):
         ]
         for leg, below_knee in ((leg, bones[len(bones) // 3 :]) for leg, bones in rig.legs.items())
     }
-    for gait in set(gait_names(rig.kind)) - {"auto", "gallop"}:
-        for frame in range(*api.generate_gait(armature, gait, loop=True).frames):
+    takes = [(gait, None) for gait in gait_names(rig.kind) if gait not in ("auto", "gallop")]
+    if rig.kind == "quadruped":  # a fast trot's hind feet reach past its forefeet
+        takes += [("trot", 3.7), ("trot", 5.2)]
+    for gait, speed in takes:
+        for frame in range(*api.generate_gait(armature, gait, speed=speed, loop=True).frames):
             scene.frame_set(frame)
             posed = skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
             points = np.empty(3 * len(posed), np.float32)
@@ -130,7 +133,7 @@ def test_no_leg_passes_through_another(scene, species):
             points = points.reshape(-1, 3).tolist()
             trees = {leg: BVHTree.FromPolygons(points, faces[leg]) for leg in faces}
             for a, b in itertools.combinations(trees, 2):
-                assert not trees[a].overlap(trees[b]), (gait, frame, a, b)
+                assert not trees[a].overlap(trees[b]), (gait, speed, frame, a, b)
 
 
 @pytest.mark.parametrize("seed", range(12))
