@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import UILayout
 
 from ..cpg.gaits import has_lead
-from ..scene.dials import LEGS
+from ..rigs.rig_map import LEGS
 
 LEG_NAMES = {
     "LF": "Left Fore",

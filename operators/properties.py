@@ -22,7 +22,8 @@ from bpy.props import (
 from ..api.gait import MAX_KEYS_PER_FRAME
 from ..cpg.gaits import GAIT_NUMBERS, gait_names
 from ..motion.controls import RANGES
-from ..scene.dials import DIAL_DEFAULTS, DIALS, LEGS
+from ..rigs.rig_map import LEGS
+from ..scene.dials import DIAL_DEFAULTS, DIALS
 from ..scene.preset_format import MAX_SEED, MAX_SPEED_M_S
 
 OPTIONAL = ("speed", "frames", "duty", "phase_offsets")

@@ -13,7 +13,7 @@ from .. import api
 from ..api.gait import GaitResult
 from ..cpg.gaits import touchdowns
 from ..errors import FootfallError
-from ..scene.dials import LEGS
+from ..rigs.rig_map import LEGS
 from .properties import gait_items, gait_properties
 
 VERSION = 1

@@ -30,5 +30,3 @@ DIALS = {
     "coupling": Dial("Coupling", "How firmly the legs pull each other back into rhythm"),
 }
 DIAL_DEFAULTS: dict[str, float] = {key: getattr(Controls, key) for key in DIALS}
-
-LEGS = {"quadruped": ("LF", "RF", "LH", "RH"), "biped": ("L", "R")}

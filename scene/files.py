@@ -12,6 +12,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..errors import FootfallError
+from .actions import fcurves
 from .stage import skins
 from .units import metres_per_unit
 
@@ -69,7 +70,7 @@ def export(
 
 def _retime(armature: bpy.types.Object, first: int, stretch: int) -> None:
     animation = armature.animation_data
-    for curve in animation.action.layers[0].strips[0].channelbag(animation.action_slot).fcurves:
+    for curve in fcurves(animation.action, animation.action_slot):
         keys = curve.keyframe_points
         for attribute in ("co", "handle_left", "handle_right"):
             points = np.empty((len(keys), 2), np.float32)

@@ -92,10 +92,8 @@ def _hash(action: bpy.types.Action, known: Digests) -> str:
     manual_range = action.use_frame_range and (*action.frame_range, action.use_cyclic)
     digest = hashlib.sha256(repr((len(action.slots), markers, manual_range)).encode())
     for curve in sorted(fcurves(action), key=lambda curve: (curve.data_path, curve.array_index)):
-        channel, modifiers = (
-            (curve.data_path, curve.array_index),
-            map(_modifier_state, curve.modifiers),
-        )
+        channel = curve.data_path, curve.array_index
+        modifiers = map(_modifier_state, curve.modifiers)
         state = (*channel, curve.mute, curve.lock, curve.extrapolation, *modifiers)
         digest.update(repr(state).encode() + (known.get(channel) or keys_digest(curve)))
     return digest.hexdigest()

@@ -14,7 +14,8 @@ from typing import Any
 from ..cpg.gaits import GAIT_NUMBERS, LEADS, gait_names
 from ..errors import FootfallError, did_you_mean
 from ..motion.controls import RANGES, require_number, require_whole
-from .dials import DIALS, LEGS
+from ..rigs.rig_map import LEGS
+from .dials import DIALS
 
 VERSION = 1
 MAX_BYTES = 64_000

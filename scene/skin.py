@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -12,6 +11,7 @@ from ..rigs.body.build import Body, load_body
 from ..rigs.body.recipe import Colour
 from ..rigs.species import Species
 from .units import metres_per_unit
+from .versions import material_nodes
 
 MATERIAL_KEY = "footfall_colour"
 CREASE_DEG = 65  # sharper edges, such as a sole's rim or the side of a lock, are shaded as edges
@@ -32,7 +32,6 @@ def build_skin(species: Species, armature: bpy.types.Object) -> bpy.types.Object
     _add_weights(skin, body)
     skin.parent = armature
     modifier = skin.modifiers.new("Armature", "ARMATURE")
-    assert isinstance(modifier, bpy.types.ArmatureModifier)
     modifier.object = armature
     bpy.context.collection.objects.link(skin)
     return skin
@@ -40,7 +39,7 @@ def build_skin(species: Species, armature: bpy.types.Object) -> bpy.types.Object
 
 def _add_weights(skin: bpy.types.Object, body: Body) -> None:
     for bone, weights in zip(body.bones, body.weights.T, strict=True):
-        group: Any = skin.vertex_groups.new(name=bone)  # the stubs refuse a list of indices
+        group = skin.vertex_groups.new(name=bone)
         group.add(np.flatnonzero(weights == 1).tolist(), 1.0, "REPLACE")
         shared = np.flatnonzero((weights > 0) & (weights < 1))
         for vertex, weight in zip(shared.tolist(), weights[shared].tolist(), strict=True):
@@ -56,14 +55,12 @@ def _material(species: Species, colour: Colour) -> bpy.types.Material:
             return material
 
     name = f"{species.name} {colour.name}".replace("_", " ").title()
-    new: Any = bpy.data.materials.new(name)  # the stubs know nothing of a socket's value
+    new = bpy.data.materials.new(name)
     new[MATERIAL_KEY] = tag
     new.diffuse_color = (*colour.linear_rgb, 1.0)
     new.roughness = colour.roughness
-    if new.node_tree is None:  # before Blender 5, a new material has no nodes
-        new.use_nodes = True
-    shader = next(node for node in new.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader = next(node for node in material_nodes(new).nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Base Color"].default_value = new.diffuse_color
     shader.inputs["Roughness"].default_value = colour.roughness
     shader.inputs["Specular IOR Level"].default_value = 0.25  # more turns dark hair grey
-    return cast(bpy.types.Material, new)
+    return new
