@@ -37,6 +37,10 @@ def run(arguments: Namespace) -> bool:
             print(f"footfall: warning: {warning.message}", file=sys.stderr)
 
         if partial.suffix in files.EXPORTERS:
+            # The exporters take the active action, and this one may have gone to an NLA strip.
+            animation = armature.animation_data
+            animation.action, animation.action_slot = result.action, result.action.slots[0]
+            animation.use_nla = False
             files.export(armature, partial, result.frames, options.get("keys_per_frame", 1))
         elif partial.suffix == ".blend":
             _set_range(arguments, result)

@@ -199,3 +199,14 @@ def test_help_needs_no_bpy_and_its_absence_is_explained() -> None:
         done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
         assert done.returncode == status
         assert text in done.stdout + done.stderr
+
+
+def test_a_gait_in_an_nla_strip_exports_like_an_active_one(run: Run, trot: Path) -> None:
+    def push_down() -> None:
+        animation = bpy.data.objects["Horse"].animation_data
+        animation.nla_tracks.new().strips.new("Trot", 1, animation.action)
+        animation.action = None
+
+    assert run("generate --gait walk -o active.bvh", trot)[0] == 0
+    assert run("generate --gait walk -o strip.bvh", edited(trot, push_down))[0] == 0
+    assert Path("strip.bvh").read_text() == Path("active.bvh").read_text()
