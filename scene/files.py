@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import addon_utils
 import bpy
@@ -13,8 +15,11 @@ from mathutils import Matrix
 
 from ..errors import FootfallError
 from .actions import fcurves
+from .glb import stretch_time
 from .stage import skins
 from .units import metres_per_unit
+
+ADD_ONS = {".glb": "io_scene_gltf2", ".fbx": "io_scene_fbx", ".bvh": "io_anim_bvh"}
 
 
 def new_file() -> None:
@@ -22,10 +27,22 @@ def new_file() -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
-def open_blend(path: Path) -> None:
-    """Open a file without running its scripts, whatever the preferences allow."""
+def require_file(path: Path) -> None:
     if not path.is_file():
         raise FootfallError(f"There is no file '{path}'.")
+    if not os.access(path, os.R_OK):
+        raise FootfallError(f"You have no permission to read '{path}'.")
+
+
+def require_add_on(suffix: str) -> None:
+    add_on = ADD_ONS[suffix]
+    if not addon_utils.check(add_on)[1] and not addon_utils.enable(add_on):
+        raise FootfallError(f"This Blender has no '{add_on}' add-on for {suffix} files.")
+
+
+def open_blend(path: Path) -> None:
+    """Open a file without running its scripts, whatever the preferences allow."""
+    require_file(path)
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
     except RuntimeError as error:
@@ -39,12 +56,32 @@ def save_blend(path: Path) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
 
 
+def set_rate(scene: bpy.types.Scene, rate: float) -> None:
+    scene.render.fps = round(rate)
+    scene.render.fps_base = scene.render.fps / rate
+
+
+def set_range(scene: bpy.types.Scene, first: int, last: int) -> None:
+    """Play these frames, and go to the first."""
+    scene.use_preview_range = first < 0  # only the preview range may be negative
+    if scene.use_preview_range:
+        scene.frame_preview_start, scene.frame_preview_end = first, last
+    scene.frame_start, scene.frame_end = max(first, 0), max(last, 0)
+    scene.frame_set(first)
+
+
 def select_only(objects: Sequence[bpy.types.Object]) -> None:
     """Select the objects, with the first one active."""
     view_layer = bpy.context.view_layer
     for obj in view_layer.objects:
         obj.select_set(obj in objects)
     view_layer.objects.active = objects[0]
+
+
+def prepare_export(suffix: str) -> None:
+    require_add_on(suffix)
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def export(
@@ -54,18 +91,14 @@ def export(
 
     This retimes the action and transforms the rig: do not save the .blend afterwards.
     """
-    add_on, write = EXPORTERS[path.suffix.lower()]
-    if not addon_utils.check(add_on)[1] and not addon_utils.enable(add_on):
-        raise FootfallError(f"This Blender has no '{add_on}' add-on to write {path.suffix} files.")
+    prepare_export(path.suffix.lower())
     scene = bpy.context.scene
-    if bpy.context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
     select_only([armature, *skins(armature)])
     # The exporters sample whole frames of the scene's range, which cannot be negative.
     _retime(armature, frames[0], keys_per_frame)
     scene.render.fps *= keys_per_frame
     scene.frame_start, scene.frame_end = 0, (frames[1] - frames[0]) * keys_per_frame
-    write(armature, path)
+    EXPORTERS[path.suffix.lower()](armature, path)
 
 
 def _retime(armature: bpy.types.Object, first: int, stretch: int) -> None:
@@ -87,8 +120,8 @@ def _write_glb(armature: bpy.types.Object, path: Path) -> None:
     for obj in selected:
         if obj.parent not in selected:
             obj.matrix_world = to_metres @ obj.matrix_world
-    bpy.ops.export_scene.gltf(
-        filepath=str(path),
+    write_glb(
+        path,
         use_selection=True,
         export_animation_mode="ACTIVE_ACTIONS",
         export_nla_strips_merged_animation_name=armature.animation_data.action.name,
@@ -96,18 +129,34 @@ def _write_glb(armature: bpy.types.Object, path: Path) -> None:
     )
 
 
+def write_glb(path: Path, **options: Any) -> None:
+    # The exporter multiplies by `fps_base` where it should divide, and so makes 30.03 of 29.97.
+    render = bpy.context.scene.render
+    base, render.fps_base = render.fps_base, 1.0
+    bpy.ops.export_scene.gltf(filepath=str(path), **options)
+    render.fps_base = base
+    if base != 1:
+        stretch_time(path, base)
+
+
 def _write_fbx(armature: bpy.types.Object, path: Path) -> None:
+    write_fbx(path, use_selection=True, bake_anim_use_nla_strips=False)
+
+
+def write_fbx(path: Path, **options: Any) -> None:
     bpy.ops.export_scene.fbx(
         filepath=str(path),
-        use_selection=True,
         add_leaf_bones=False,
         bake_anim_use_all_actions=False,
-        bake_anim_use_nla_strips=False,
         bake_anim_simplify_factor=0.0,  # the default moves toes by millimetres
+        **options,
     )
 
 
-def _write_bvh(armature: bpy.types.Object, path: Path) -> None:
+def write_bvh(
+    armature: bpy.types.Object, path: Path, unit_m: float = 1.0, *, root_only: bool = False
+) -> None:
+    """Write the active armature. With `root_only`, other joints get no position channels."""
     scene = bpy.context.scene
     # The exporter writes armature space as it is, and readers of BVH expect Y up.
     armature.data.transform(Matrix.Rotation(-math.pi / 2, 4, "X"))
@@ -115,12 +164,13 @@ def _write_bvh(armature: bpy.types.Object, path: Path) -> None:
         filepath=str(path),
         frame_start=scene.frame_start,
         frame_end=scene.frame_end,
-        global_scale=metres_per_unit(scene) * armature.matrix_world.median_scale,
+        global_scale=metres_per_unit(scene) * armature.matrix_world.median_scale / unit_m,
+        root_transform_only=root_only,
     )
 
 
-EXPORTERS: dict[str, tuple[str, Callable[[bpy.types.Object, Path], None]]] = {
-    ".glb": ("io_scene_gltf2", _write_glb),
-    ".fbx": ("io_scene_fbx", _write_fbx),
-    ".bvh": ("io_anim_bvh", _write_bvh),
+EXPORTERS: dict[str, Callable[[bpy.types.Object, Path], None]] = {
+    ".glb": _write_glb,
+    ".fbx": _write_fbx,
+    ".bvh": write_bvh,
 }
