@@ -10,7 +10,7 @@ ORDER = 3
 
 
 class Smoothers:
-    """One smoother for each of `cutoffs`, the cycles per sample at which it halves a wave.
+    """One smoother for each of `cutoffs`, the cycles per sample where it about halves a wave.
 
     Round a loop of `samples` it is a filter. An open curve is the same less the three differences
     that span the seam, and Woodbury's identity takes those out exactly, so its ends are free.
@@ -18,7 +18,8 @@ class Smoothers:
 
     def __init__(self, samples: int, cutoffs: Floats, *, loop: bool) -> None:
         self._samples, self._loop = samples, loop
-        stiffness = (2 * np.sin(np.pi * cutoffs[:, None])) ** (-2 * ORDER)
+        # Any stiffer smoother gives the same parabola, and only loses precision.
+        stiffness = (2 * np.pi * cutoffs[:, None].clip(0.2 / samples)) ** (-2 * ORDER)
         difference = (1 - np.exp(-2j * np.pi * np.fft.rfftfreq(samples))) ** ORDER
         self._gains = 1 / (1 + stiffness * np.abs(difference) ** 2)
         self.kernels = np.fft.irfft(self._gains, samples)  # (cutoffs, samples), round the loop

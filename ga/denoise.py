@@ -11,14 +11,17 @@ from ..rigs.arrays import Floats, Ints
 from . import patterns
 
 FEWEST_SAMPLES = 8  # with fewer, noise cannot be told from motion
-OVERLAP, CURVES_AT_ONCE = 160, 64
+OVERLAP, CURVES_AT_ONCE = 160, 32
 MAD_TO_DEVIATION = 1.4826
 FOURTH_DIFFERENCE_GAIN = 70**0.5
+OUTLIER = 3.5  # standard deviations
 CAP = 4.0  # noise levels that a sample may move
 STEP, STEP_RATIO = 12.0, 4.0  # a step in noise levels, and against the change of slope around it
-CUTOFFS, LOWEST_HZ = 22, 0.25
+CUTOFFS, LOWEST_HZ = 24, 0.25
+HIGHEST_CUTOFF = 0.9  # cycles per sample: so far past any wave that it changes nothing
 MATCHING_HZ, HEAVY_HZ = 6.0, 5.0
-TEMPERATURE = 3.0  # in noise variances: smoothers this near the best in risk share the result
+DOUBT = 3.0  # the share by which a variance read from n samples may be low, times the root of n
+TEMPERATURE = 2.0  # in noise variances: smoothers this near the best in risk share the result
 
 
 def noise_level(values: Floats) -> Floats:
@@ -100,7 +103,7 @@ class _Block:
 
     def __init__(self, values: Floats, rate_hz: float, *, loop: bool) -> None:
         samples = len(values)
-        cutoffs = np.geomspace(min(LOWEST_HZ / rate_hz, 0.02), 0.5, CUTOFFS)
+        cutoffs = np.geomspace(min(LOWEST_HZ / rate_hz, 0.02), HIGHEST_CUTOFF, CUTOFFS)
         self._smoothers = Smoothers(samples, cutoffs, loop=loop)
         length = patterns.window_length(samples, rate_hz)
         starts = patterns.covering_starts(samples, length, loop=loop)
@@ -108,6 +111,7 @@ class _Block:
         self._departures = patterns.departures(samples, starts, length, found, loop=loop)
         self._twins = _whole_sample_twins(samples, starts, length, found)
 
+        # The trace of a smoother after `departures`, which is the freedom spent on departures.
         rows = np.arange(samples)[:, None]
         diagonals = self._departures[rows, (rows + rows.T) % samples].mean(axis=0)
         kernels, freedoms = self._smoothers.kernels, self._smoothers.freedoms
@@ -116,12 +120,13 @@ class _Block:
 
     def noise_level(self, values: Floats) -> Floats:
         """As `noise_level`, but not counting the sharp detail that comes back in every stride."""
-        level = _sharpest_level(values)
-        if self._twins.shape[1] < FEWEST_SAMPLES:
+        sharp = np.diff(values, 4, axis=0) / FOURTH_DIFFERENCE_GAIN
+        level = _deviation(sharp)
+        here, there = sharp[self._twins]
+        if len(here) < FEWEST_SAMPLES:
             return level
-        here, there = np.diff(values, 4, axis=0)[self._twins]
-        unshared = _deviation(here - there) / (2**0.5 * FOURTH_DIFFERENCE_GAIN)
-        return np.minimum(level, unshared * (1 + 2 / len(here) ** 0.5))
+        # The margin keeps the luck of a few samples from lowering the level.
+        return np.minimum(level, _deviation(here - there) / 2**0.5 * (1 + 2 / len(here) ** 0.5))
 
     def noise(self, values: Floats, level: Floats) -> Floats:
         """What is left of `values` by smoothing their template and their departures from it.
@@ -134,7 +139,8 @@ class _Block:
         misfit = 2 * first @ second.swapaxes(1, 2)
         misfit += (first**2).sum(axis=2)[:, :, None] + (second**2).sum(axis=2)[:, None]
         variance = np.maximum(level**2, 1e-200)[:, None, None]
-        risk = misfit / variance + 2 * self._freedoms
+        # A noise level read too low leaves jitter, so it is raised by its own uncertainty.
+        risk = misfit / variance + 2 * self._freedoms * (1 + DOUBT / len(values) ** 0.5)
         risk[:, *np.triu_indices(CUTOFFS, 1)] = np.inf  # the template is never the noisier
         weights = np.exp((risk.min(axis=(1, 2), keepdims=True) - risk) / TEMPERATURE)
         weights /= weights.sum(axis=(1, 2), keepdims=True)
@@ -161,10 +167,6 @@ def _whole_sample_twins(samples: int, starts: Ints, length: int, found: patterns
     return np.array([here, there])[:, (found.weights[best][window] > 0) & np.isin(there, here)]
 
 
-def _sharpest_level(values: Floats) -> Floats:
-    return _deviation(np.diff(values, 4, axis=0)) / FOURTH_DIFFERENCE_GAIN
-
-
 def _spread(values: Floats) -> Floats:
     """The standard deviation about zero of each column, from its median size."""
     return MAD_TO_DEVIATION * np.median(np.abs(values), axis=0)
@@ -172,5 +174,5 @@ def _spread(values: Floats) -> Floats:
 
 def _deviation(values: Floats) -> Floats:
     """As `_spread`, but steadier in a short clip: the root mean square of all but the outliers."""
-    usual = np.abs(values) <= 3.5 * _spread(values)
+    usual = np.abs(values) <= OUTLIER * _spread(values)
     return np.sqrt((values**2 * usual).sum(axis=0) / usual.sum(axis=0))

@@ -13,7 +13,7 @@ import numpy as np
 from ..rigs.arrays import Floats, Ints
 
 BLOCK = 1280  # samples
-WINDOW_S, SHORTEST_WINDOW = 0.8, 6
+WINDOW_S, SHORTEST_WINDOW = 0.6, 6
 DELTA = 0.6  # as a share of the window's own distance from stillness
 MOST_REPEATS = 12
 COMPONENTS = 8
@@ -40,7 +40,9 @@ def principal(values: Floats, count: int = COMPONENTS) -> Floats:
     return centred @ np.linalg.eigh(centred.T @ centred)[1][:, : -count - 1 : -1]
 
 
-def find_clusters(body: Floats, starts: Ints, length: int, *, loop: bool = False) -> Clusters:
+def find_clusters(
+    body: Floats, starts: Ints, length: int, *, loop: bool = False, most: int = MOST_REPEATS
+) -> Clusters:
     """The repeats in `body` (samples, components) of the windows that begin at `starts`.
 
     Windows are compared about their own means, so travel does not hide a repeat. With `loop`
@@ -50,10 +52,10 @@ def find_clusters(body: Floats, starts: Ints, length: int, *, loop: bool = False
     windows = body[(places[:, None] + np.arange(length)) % len(body)]
     points = (windows - windows.mean(axis=1, keepdims=True)).reshape(len(places), -1)
     sizes = (points**2).sum(axis=1)
-    squares = sizes[starts, None] + sizes - 2 * points[starts] @ points.T
+    squares: Floats = sizes[starts, None] + sizes - 2 * points[starts] @ points.T
     shifts, squares = _dips(squares, loop=loop)
     squares[np.arange(len(starts)), starts] = np.inf
-    nearest = np.argsort(squares, axis=1, kind="stable")[:, :MOST_REPEATS]
+    nearest = np.argsort(squares, axis=1, kind="stable")[:, :most]
     rows = np.arange(len(starts))[:, None]
     reach = DELTA**2 * sizes[starts, None] + np.finfo(float).tiny
     weights = 1 - np.clip(squares[rows, nearest], 0, reach) / reach

@@ -10,14 +10,15 @@ from . import patterns
 COMPONENTS = 16
 FLICKER_S, TOGETHER_S = 0.05, 0.02  # a shorter contact or flight is none; closer events are one
 CHOICES_PER_POSE, FEWEST_CHOICES = 8, 256
-# The longest gap, and the longest that contacts may leave no poses for, in even spacings.
-REACH, TOUCHDOWN_REACH, LIFT_OFF_REACH = 4.0, 2.5, 1.5
+# The longest gap, and the longest that contacts may leave bare, in average gaps.
+REACH, TOUCHDOWN_REACH, LIFT_OFF_REACH = 4.0, 2.5, 2.0
 # What a pose costs there, against 1 elsewhere.
-TOUCHDOWN_PRICE, LIFT_OFF_PRICE, EXTREME_PRICE = 0.3, 0.55, 0.8
+TOUCHDOWN_PRICE, LIFT_OFF_PRICE, EXTREME_PRICE, RECURRING_PRICE = 0.3, 0.5, 0.8, 0.65
 PROBES = 12  # samples at which a segment's error is read
-SLOPE_LOYALTY = 0.02  # segments share slopes, so each may stray only so far from the motion's own
+SLOPE_LOYALTY = 1.0  # segments share slopes, so each may stray only so far from the motion's own
+SLOPE_SPANS = 8  # to a segment
 PRICE_ROUNDS = 12
-ALIKE_SHIFT, ALIKE_ERROR = 0.4, 1.0
+CLOSE_REPEAT = 0.5  # the least weight in its cluster of a pose that is keyed alike
 
 
 def choose_poses(values: Floats, rate_hz: float, budget: int, planted: Bools) -> Ints:
@@ -36,20 +37,19 @@ def choose_poses(values: Floats, rate_hz: float, budget: int, planted: Bools) ->
     prices[_extremes(spline.body, rate_hz)] = EXTREME_PRICE
     prices[lift_offs], prices[touchdowns] = LIFT_OFF_PRICE, TOUCHDOWN_PRICE
 
-    choices = _choices(prices, budget)
-    spacing = (len(choices) - 1) / (budget - 1)
-    required = _required(choices, touchdowns, lift_offs, budget, spacing)
-    errors = _error_table(spline, choices, required, int(np.ceil(REACH * spacing)))
-    poses = choices[_best_path(errors, prices[choices], budget)]
-    fixed = np.isin(poses, np.r_[0, samples - 1, touchdowns, lift_offs])
-    return _alike(spline, poses, fixed, rate_hz)
+    poses = _plan(spline, prices, touchdowns, lift_offs, budget)
+    recurring = _recurring(spline.body, poses, rate_hz)
+    if not len(recurring):
+        return poses
+    prices[recurring] = np.minimum(prices[recurring], RECURRING_PRICE)
+    return _plan(spline, prices, touchdowns, lift_offs, budget)
 
 
 class _Spline:
     """The error of cubic Hermite segments between samples of `body` (samples, components)."""
 
     def __init__(self, body: Floats) -> None:
-        self.body, self._slopes = body, np.gradient(body, axis=0)
+        self.body = body
 
     def errors(self, left: Ints, right: Ints) -> Floats:
         """The summed square error of each segment, once its slopes are fitted."""
@@ -58,12 +58,26 @@ class _Spline:
         u = steps / width
         handles = np.stack([u * (1 - u) ** 2, u**2 * (u - 1)], axis=2)
         rise = (u**2 * (3 - 2 * u))[..., None] * (self.body[right] - self.body[left])[:, None]
-        slopes = self._slopes[np.c_[left, right]] * width[..., None]
+        slopes = self._slopes(np.c_[left, right], width // SLOPE_SPANS + 1) * width[..., None]
         miss = self.body[left[:, None] + steps] - self.body[left, None] - rise - handles @ slopes
         across = handles.swapaxes(1, 2)
         pull = across @ miss
         mended = pull * (np.linalg.inv(across @ handles + SLOPE_LOYALTY * np.eye(2)) @ pull)
         return ((miss**2).sum(axis=(1, 2)) - mended.sum(axis=(1, 2))) * width[:, 0] / PROBES
+
+    def _slopes(self, at: Ints, span: Ints) -> Floats:
+        """Slopes read across `span` samples each way, so jitter cannot swing a long segment."""
+        before, after = (at - span).clip(0), (at + span).clip(max=len(self.body) - 1)
+        return (self.body[after] - self.body[before]) / (after - before)[..., None]
+
+
+def _plan(spline: _Spline, prices: Floats, touchdowns: Ints, lift_offs: Ints, budget: int) -> Ints:
+    """The `budget` samples that best trade the spline's error against their `prices`."""
+    choices = _choices(spline.body, prices, budget)
+    spacing = (len(choices) - 1) / (budget - 1)
+    required = _required(choices, touchdowns, lift_offs, budget, spacing)
+    errors = _error_table(spline, choices, required, int(np.ceil(REACH * spacing)))
+    return choices[_best_path(errors, prices[choices], budget)]
 
 
 def _contacts(planted: Bools, rate_hz: float) -> tuple[Ints, Ints]:
@@ -88,19 +102,21 @@ def _extremes(body: Floats, rate_hz: float) -> Ints:
     return np.flatnonzero(is_dip)
 
 
-def _choices(prices: Floats, budget: int) -> Ints:
-    """The samples that may become poses: an even spread, and the cheapest, a few to each pose."""
-    count = min(max(CHOICES_PER_POSE * budget, FEWEST_CHOICES), len(prices))
-    spread = np.linspace(0, len(prices) - 1, count).round().astype(int)
-    events = np.flatnonzero(prices < 1)
-    return np.union1d(spread, events[:: len(events) // count + 1])
+def _choices(body: Floats, prices: Floats, budget: int) -> Ints:
+    """The samples that may become poses: the cheap ones, and others thickest where much moves."""
+    count = max(CHOICES_PER_POSE * budget, FEWEST_CHOICES)
+    by_time = np.linspace(0, len(body) - 1, min(count // 3, len(body))).round().astype(int)
+    path = np.r_[0, np.linalg.norm(np.diff(body, axis=0), axis=1).cumsum()]
+    by_motion = np.searchsorted(path, np.linspace(0, path[-1], count))
+    cheap = np.flatnonzero(prices < 1)
+    return np.unique(np.r_[by_time, by_motion, cheap[:: len(cheap) // count + 1]])
 
 
 def _required(
     choices: Ints, touchdowns: Ints, lift_offs: Ints, budget: int, spacing: float
 ) -> Ints:
     """Among `choices`, the ends, and the contacts if they leave enough for the rest of the clip."""
-    required = np.array([0, len(choices) - 1])
+    required: Ints = np.array([0, len(choices) - 1])
     for events, reach in (touchdowns, TOUCHDOWN_REACH), (lift_offs, LIFT_OFF_REACH):
         wanted = np.union1d(required, np.flatnonzero(np.isin(choices, events)))
         if np.ceil(np.diff(wanted) / (reach * spacing)).sum() >= budget:
@@ -127,7 +143,8 @@ def _best_path(errors: Floats, prices: Floats, budget: int) -> Ints:
     """`budget` of the choices, found by bisecting the error that a pose must save to be kept."""
     finite = errors[np.isfinite(errors)]
     low, high = np.log(finite.min() / 10), np.log(finite.max() * len(errors))
-    many, few = np.arange(len(errors)), _cheapest_path(errors, np.full(len(errors), np.exp(high)))
+    many: Ints = np.arange(len(errors))
+    few = _cheapest_path(errors, np.full(len(errors), np.exp(high)))
     for _ in range(PRICE_ROUNDS):
         middle = (low + high) / 2
         path = _cheapest_path(errors, np.exp(middle) * prices)
@@ -141,6 +158,7 @@ def _best_path(errors: Floats, prices: Floats, budget: int) -> Ints:
 
 
 def _cheapest_path(errors: Floats, prices: Floats) -> Ints:
+    """The choices, first to last, with the least sum of errors and prices."""
     count, reach = errors.shape
     forwards = errors[:, ::-1] + prices[:, None]
     totals, previous = np.zeros(count + reach), [0] * count
@@ -171,37 +189,20 @@ def _splice(errors: Floats, many: Ints, few: Ints, budget: int) -> Ints:
     return np.r_[many[: leave[best] + 1], few[resume[best] :]]
 
 
-def _alike(spline: _Spline, poses: Ints, fixed: Bools, rate_hz: float) -> Ints:
-    """`poses`, with each that is near a repeat of another moved onto that repeat."""
-    poses, settled = poses.copy(), fixed.copy()
-    allowance = ALIKE_ERROR * spline.errors(poses[:-1], poses[1:]).mean()
-    for first in range(0, len(spline.body), patterns.BLOCK):
-        body = spline.body[first : first + patterns.BLOCK, : patterns.COMPONENTS]
-        length = patterns.window_length(len(body), rate_hz)
-        inside = np.arange(*np.searchsorted(poses, [first, first + len(body)]))
-        if len(body) < 2 * length or not len(inside):
+def _recurring(body: Floats, poses: Ints, rate_hz: float) -> Ints:
+    """The poses of one stride and all their repeats, in each block of the clip."""
+    recurring = [np.zeros(0, int)]
+    for rows in np.array_split(np.arange(len(body)), -(-len(body) // patterns.BLOCK)):
+        length = patterns.window_length(len(rows), rate_hz)
+        here = poses[slice(*np.searchsorted(poses, [rows[0], rows[-1] + 1]))] - rows[0]
+        if len(rows) < 2 * length or not len(here):
             continue
-        starts = (poses[inside] - first - length // 2).clip(0, len(body) - length)
-        lags, weights = patterns.find_clusters(patterns.principal(body), starts, length)
-        repeats = poses[inside, None] + lags.round().astype(int)
-        agreement = (np.isin(repeats, poses) * weights).sum(axis=1)
-        for leader in np.argsort(-agreement, kind="stable"):
-            if not settled[inside[leader]]:
-                settled[inside[leader]] = True
-                _follow(spline, poses, settled, repeats[leader, weights[leader] > 0.5], allowance)
-    return poses
-
-
-def _follow(spline: _Spline, poses: Ints, settled: Bools, repeats: Ints, allowance: float) -> None:
-    """Move in place the pose nearest to each repeat onto it, unless that costs over `allowance`."""
-    after = np.searchsorted(poses, repeats).clip(1, len(poses) - 1)
-    nearest = after - (repeats - poses[after - 1] < poses[after] - repeats)
-    for pose, repeat in zip(nearest, repeats, strict=True):
-        if settled[pose] or not poses[pose - 1] < repeat < poses[pose + 1]:
-            continue
-        left, now, right = poses[pose - 1 : pose + 2]
-        if repeat != now:
-            errors = spline.errors(np.r_[left, repeat, left, now], np.r_[repeat, right, now, right])
-            if errors[:2].sum() > errors[2:].sum() + allowance:
-                continue
-        poses[pose], settled[pose] = repeat, True
+        starts = (here - length // 2).clip(0, len(rows) - length)
+        block = patterns.principal(body[rows])
+        lags, weights = patterns.find_clusters(block, starts, length, most=len(rows))
+        repeats = np.c_[here, here[:, None] + lags.round().astype(int)]
+        close = np.c_[(weights > CLOSE_REPEAT).any(axis=1), weights > CLOSE_REPEAT]
+        # The middle stride leads, because an end pulls the poses near it out of step.
+        leads = np.where(close, np.abs(repeats - len(rows) / 2), np.inf).argmin(axis=1) == 0
+        recurring.append(rows.take(repeats[close & leads[:, None]], mode="clip"))
+    return np.concatenate(recurring)

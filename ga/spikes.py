@@ -12,7 +12,8 @@ WIDEST, NEIGHBOURS = 3, 6  # samples in a spike, and around it to judge it by
 OVER_NEIGHBOURS = 4.0
 # It is also this many times the bends that the curve often has, which spares noise and footfalls.
 OVER_USUAL, USUAL_SHARE = 1.5, 0.1
-END_CAUTION = 2.0  # an end has neighbours on one side only
+CAUTION = 2.5  # how much more it takes at an end, or for a run that swells
+SWELL = 1.25  # the middle of a run against its edges
 WILD_POSE_SHARE, WILD_POSE_CURVES = 0.25, 3
 CURVES_AT_ONCE = 8
 
@@ -62,12 +63,16 @@ def _mend_runs(values: Floats, width: int, bar: Floats, *, loop: bool) -> None:
     for count in np.unique(before):
         start, curve = starts[before == count], curves[before == count]
         around = np.r_[-count:0, width : width + NEIGHBOURS - count]
-        expected, unrest = _bridge(
-            values[(start + around[:, None]) % samples, curve], around, width
-        )
+        neighbours = values[(start + around[:, None]) % samples, curve]
+        expected, unrest = _bridge(neighbours, around, width)
         rows = (start + np.arange(width)[:, None]) % samples
-        excursion = np.abs(values[rows, curve] - expected)[[0, -1]].min(axis=0)
-        wild = excursion > np.maximum(bar[curve], OVER_NEIGHBOURS * unrest)
+        chord = np.linspace(neighbours[count - 1], neighbours[count], width + 2)[1:-1]
+        excursions = np.abs(values[rows, curve] - [expected, chord]).min(axis=0)
+        edges = excursions[[0, -1]]
+        # A run that swells to its middle may be a quick, smooth flick.
+        swells = excursions[1:-1].max(axis=0, initial=0) > SWELL * edges.mean(axis=0)
+        unrest *= np.where(swells | (count in (1, NEIGHBOURS - 1)), CAUTION, 1)
+        wild = edges.min(axis=0) > np.maximum(bar[curve], OVER_NEIGHBOURS * unrest)
         values[rows[:, wild], curve[wild]] = expected[:, wild]
 
 
@@ -76,7 +81,7 @@ def _mend_first(values: Floats, bar: Floats, least: Floats) -> None:
     around = np.arange(1, NEIGHBOURS + 1)
     (expected,), unrest = _bridge(values[around], around, 1)
     excursion = np.abs(values[0] - expected)
-    wild = excursion > np.maximum(least, END_CAUTION * np.maximum(bar, OVER_NEIGHBOURS * unrest))
+    wild = excursion > np.maximum(least, CAUTION * np.maximum(bar, OVER_NEIGHBOURS * unrest))
     # A sample that is wild in much of the body is another pose, so it needs no proof elsewhere.
     moving = (values != values[0]).any(axis=0)
     if wild.sum() >= max(WILD_POSE_SHARE * moving.sum(), WILD_POSE_CURVES):
