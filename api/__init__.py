@@ -3,7 +3,15 @@
 from ..errors import FootfallError
 from .characters import add_character
 from .check import check_motion
+from .clean import clean_curves
 from .gait import generate_gait
 from .rig import map_rig
 
-__all__ = ["FootfallError", "add_character", "check_motion", "generate_gait", "map_rig"]
+__all__ = [
+    "FootfallError",
+    "add_character",
+    "check_motion",
+    "clean_curves",
+    "generate_gait",
+    "map_rig",
+]

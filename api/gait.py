@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,13 +17,18 @@ from ..motion.perform import perform
 from ..motion.score import compose
 from ..motion.strain import strain_notices
 from ..motion.stride import plan_stride
+from ..progress import Work, stage
 from ..rigs.clip import Clip
-from ..scene.actions import RUN_UP, Digests, write_keys
+from ..scene.actions import RUN_UP, Digests, fcurves, write_keys
 from ..scene.armature import read_armature, require_armature
 from ..scene.binding import bind
+from ..scene.draft import scratch
 from ..scene.guards import blending, interference, require_animatable
+from ..scene.key_table import KeyTable, read_table, write_table
 from ..scene.ownership import deliver
 from ..scene.units import frames_per_second
+from .clean import require_world_error
+from .cleaning import Plan, clean_in_place
 from .frames import MAX_FRAMES, finish, require_range
 
 MAX_KEYS_PER_FRAME = 8
@@ -66,6 +71,7 @@ def generate_gait(
     duty: float | None = None,
     coupling: float = 1.0,
     new_action: bool = False,
+    clean_error_m: float | None = None,
 ) -> GaitResult:
     """Key a gait on the armature, straight ahead from where it stands. See docs/api.md."""
     return finish(generate_gait_steps(**locals()))
@@ -82,6 +88,7 @@ def generate_gait_steps(
     in_place: bool = False,
     keys_per_frame: int = 1,
     new_action: bool = False,
+    clean_error_m: float | None = None,
     **control_values: Any,
 ) -> Generator[float, None, GaitResult]:
     """`generate_gait`, yielding its progress. Nothing is written until after the last yield."""
@@ -92,6 +99,8 @@ def generate_gait_steps(
     speed = None if speed is None else require_number("speed", speed, 0)
     if lead not in (None, *LEADS):
         raise FootfallError(f"lead must be 'left', 'right' or None, not {lead!r}.")
+    if clean_error_m is not None:
+        clean_error_m = require_world_error("clean_error_m", clean_error_m)
     controls = Controls(**control_values)
     mapped = read_armature(armature)
     rig = mapped.rig
@@ -111,17 +120,30 @@ def generate_gait_steps(
     times_s = offsets / fps
 
     score = compose(rig, stride, controls, steady_drive(stride, controls, times_s[-1]))
-    yield 0.1
-    clip, miss_m = yield from perform(score, times_s)
+    posed = 1.0 if clean_error_m is None else 0.05
+    yield 0.1 * posed
+    clip, miss_m = yield from stage(perform(score, times_s), 0, posed)
     warnings += strain_notices(rig, clip, miss_m, (first + offsets).clip(first, last))
     if in_place:
         clip = replace(clip, travel_m=clip.travel_m * (0, 0, 1), heading_rad=0 * clip.heading_rad)
     channels = list(bind(armature, mapped).channels(clip))
-    yield 1.0
+    yield posed
+
+    def write(action: bpy.types.Action) -> Digests:
+        return write_keys(action, first + offsets[RUN_UP:-RUN_UP], channels, loop=bool(loop))
+
+    cleaned = None
+    if clean_error_m is not None:
+        cleaned = yield from stage(_cleaned(armature, write, clean_error_m), posed, 1)
 
     def fill(action: bpy.types.Action) -> Digests:
         _mark_footfalls(action, clip, fps, first, last - bool(loop))
-        return write_keys(action, first + offsets[RUN_UP:-RUN_UP], channels, loop=bool(loop))
+        digests = write(action)
+        if cleaned is None:
+            return digests
+        for curve, table in zip(fcurves(action), cleaned, strict=True):
+            write_table(curve, table)
+        return {}
 
     # The file may have changed while this work was paused.
     require_animatable(require_armature(armature))
@@ -136,6 +158,18 @@ def generate_gait_steps(
         stride_m=stride.length_m,
         frames=(first, last),
     )
+
+
+def _cleaned(
+    armature: bpy.types.Object, write: Callable[[bpy.types.Action], Digests], error_m: float
+) -> Work[list[KeyTable]]:
+    """The keys that are left of each curve that `write` makes."""
+    with scratch(bpy.data.actions.new("Footfall")) as draft:
+        slot = draft.slots.new("OBJECT", armature.name)
+        write(draft)
+        curves = list(fcurves(draft))
+        yield from clean_in_place(armature, draft, slot, curves, Plan(max_world_error_m=error_m))
+        return list(map(read_table, curves))
 
 
 def _require_modest(keys: int, strides: float) -> None:

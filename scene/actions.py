@@ -11,13 +11,12 @@ import numpy as np
 
 from ..curves.hermite import central_slopes
 from ..rigs.arrays import Floats, Ints
+from .key_table import ALIGNED, BEZIER
 
 # Samples wanted before the first key and after the last, to give those keys their slopes.
 RUN_UP = 2
 # A channel that moves less than this gets a key at each end and no more.
 STILL = 2e-6
-_ALIGNED = bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items["ALIGNED"].value
-_BEZIER = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["BEZIER"].value
 _KEY_POINTS = {"co": 0, "handle_left": -1, "handle_right": 1}  # and their side of the key
 
 # `keys_digest` of each curve, by data path and index.
@@ -116,8 +115,8 @@ def _set_keys(
     for (name, way), row in zip(_KEY_POINTS.items(), points, strict=True):
         row[:, 0], row[:, 1] = frames + way * third, values + way * slopes / 3
         keys.foreach_set(name, row.ravel())
-    aligned = np.full(len(frames), _ALIGNED, np.int32)
+    aligned = np.full(len(frames), ALIGNED, np.int32)
     keys.foreach_set("handle_left_type", aligned)
     keys.foreach_set("handle_right_type", aligned)
     # Reading the keys back for their digest would take longer than writing them.
-    return _digest(points, np.full(len(frames), _BEZIER, np.int32))
+    return _digest(points, np.full(len(frames), BEZIER, np.int32))

@@ -17,18 +17,20 @@ TRANSFORMS = {
 } | {"rotation_axis_angle"}
 
 
-def require_animatable(armature: bpy.types.Object) -> None:
-    name, animation = armature.name, armature.animation_data
-    if armature.library is not None:
+def require_assignable(owner: bpy.types.ID) -> None:
+    name, animation = owner.name, owner.animation_data
+    if owner.library is not None:
         raise FootfallError(
             f"'{name}' is linked from a library, and cannot keep an action. "
             "Use Object > Library Override > Make first."
         )
-    if animation is None:
-        return
-    if animation.use_tweak_mode:
+    if animation and animation.use_tweak_mode:
         raise FootfallError(f"'{name}' is in NLA tweak mode. Leave it with Tab in the NLA editor.")
-    moved = _animated_transforms(armature)
+
+
+def require_animatable(armature: bpy.types.Object) -> None:
+    require_assignable(armature)
+    name, moved = armature.name, _animated_transforms(armature)
     if moved:
         raise FootfallError(
             f"The object transform of '{name}' is animated ({', '.join(moved)}), which would drag "

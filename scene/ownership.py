@@ -29,10 +29,7 @@ def deliver(
         action = bpy.data.actions.new(name)
         action.slots.new("OBJECT", armature.name)
         digests = fill(action)
-        if animation.action and animation.action.library is None:
-            animation.action.use_fake_user = True
-        animation.action = action
-        animation.action_slot = action.slots[0]
+        assign(animation, action, action.slots[0])
         given_name = action.name
     else:
         old_range, given_name = tuple(action.frame_range), action[STAMP_KEY]["name"]
@@ -56,6 +53,16 @@ def deliver(
     action.update_tag()
     armature.update_tag(refresh={"TIME"})
     return action
+
+
+def assign(
+    animation: bpy.types.AnimData, action: bpy.types.Action, slot: bpy.types.ActionSlot
+) -> None:
+    """Play an action, and see that the one it displaces stays in the file."""
+    if animation.action and animation.action.library is None:
+        animation.action.use_fake_user = True
+    animation.action = action
+    animation.action_slot = slot
 
 
 def _rewritable(animation: bpy.types.AnimData, frames: tuple[int, int]) -> bpy.types.Action | None:

@@ -1,0 +1,159 @@
+"""The steps of cleaning an action in place, which Clean Curves and Generate Gait share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+
+from ..errors import FootfallError, Notice
+from ..ga.settings import Settings
+from ..progress import Work, stage
+from ..scene import channels, mending
+from ..scene.choice import choose_tracks, label, left_alone
+from ..scene.cleaner import Cleaner
+from ..scene.stand_in import stand_in
+from ..scene.tracks import SAMPLES_PER_FRAME, Track
+from ..scene.units import frames_per_second
+from .frames import MAX_FRAMES
+
+MAX_SAMPLES = 20_000_000
+LEAST_WORLD_ERROR_M = 1e-5
+
+
+@dataclass(frozen=True)
+class Plan:
+    max_angle_deg: float = 0.5
+    max_world_error_m: float | None = None
+    key_poses: int | None = None
+    denoise: float = 0.0
+    remove_spikes: bool = False
+    frames: tuple[int, int] | None = None
+    settings: Settings = field(default_factory=Settings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    """Errors are measured from the motion as it was once mended and denoised."""
+
+    warnings: tuple[Notice, ...]
+    keys_before: int
+    keys_after: int
+    angle_error_deg: float = 0.0
+    distance_error_m: float = 0.0
+    world_error_m: float | None = None
+    jitter_before_deg: float = 0.0
+    jitter_after_deg: float = 0.0
+    pose_frames: tuple[float, ...] = ()
+
+
+def clean_in_place(
+    owner: bpy.types.ID,
+    action: bpy.types.Action,
+    slot: bpy.types.ActionSlot,
+    curves: Sequence[bpy.types.FCurve],
+    plan: Plan,
+) -> Work[Figures]:
+    """Clean these curves of an action that nothing plays yet, judging them as `owner`'s."""
+    fps, angle_rad = frames_per_second(bpy.context.scene), math.radians(plan.max_angle_deg)
+    keys_before = _count(curves)
+    tracks, warnings = choose_tracks(owner, curves, plan.frames)
+    if not tracks:
+        return Figures(warnings=warnings, keys_before=keys_before, keys_after=keys_before)
+    _require_modest(tracks)
+
+    if unwrapped := mending.unwrap(tracks, fps):
+        message = f"Mended angle wraps or quaternion sign flips on {unwrapped} of the curves."
+        warnings += (Notice("unwrapped", None, message),)
+    jitter_before, loop = mending.jitter_deg(tracks, fps), _loops(action, tracks)
+    if plan.denoise or plan.remove_spikes:
+        bounds = channels.tolerances(owner, tracks, [track.values for track in tracks], angle_rad)
+        asked = {"strength": plan.denoise, "spikes": plan.remove_spikes, "loop": loop}
+        work = mending.smooth(tracks, dict(zip(tracks, bounds, strict=True)), fps, **asked)
+        warnings += _spike_notices((yield from stage(work, 0, 0.05)))
+
+    cleaner, world_error_m, poses = Cleaner(tracks, fps), None, np.empty(0)
+    yield from stage(cleaner.read(owner, angle_rad, loop=loop), 0.05, 0.08)
+    in_world = plan.max_world_error_m or (plan.key_poses and isinstance(owner, bpy.types.Object))
+    with stand_in(owner, action, slot) if in_world else nullcontext() as actor:
+        if plan.key_poses:
+            poses, world_error_m = yield from stage(
+                cleaner.to_poses(actor, plan.key_poses), 0.08, 1
+            )
+            if stepped := [label(track.curve) for track in tracks if track.kept[:-1].any()]:
+                warnings += (left_alone("stepped", "holding steps or easings", stepped),)
+        elif actor and plan.max_world_error_m:
+            bounded = cleaner.in_world(actor, plan.max_world_error_m, plan.settings)
+            world_error_m = yield from stage(bounded, 0.08, 1)
+        else:
+            yield from stage(cleaner.by_channel(plan.settings), 0.08, 1)
+
+    angle_error_rad, distance_error_m = yield from _channel_errors(owner, cleaner)
+    return Figures(
+        warnings=warnings,
+        keys_before=keys_before,
+        keys_after=_count(curves),
+        angle_error_deg=math.degrees(angle_error_rad),
+        distance_error_m=distance_error_m,
+        world_error_m=world_error_m,
+        jitter_before_deg=jitter_before,
+        jitter_after_deg=mending.jitter_deg(tracks, fps),
+        pose_frames=tuple(poses.tolist()),
+    )
+
+
+def _count(curves: Iterable[bpy.types.FCurve]) -> int:
+    return sum(len(curve.keyframe_points) for curve in curves)
+
+
+def _require_modest(tracks: Sequence[Track]) -> None:
+    way_out = "Clean a frame range, or fewer curves, at a time."
+    frames = max(track.frames[-1] for track in tracks) - min(track.frames[0] for track in tracks)
+    if frames > MAX_FRAMES:
+        raise FootfallError(f"{frames:,.0f} frames are over the limit of {MAX_FRAMES:,}. {way_out}")
+    samples = SAMPLES_PER_FRAME * sum(max(frames, len(track.keys)) for track in tracks)
+    if samples > MAX_SAMPLES:
+        raise FootfallError(
+            f"{len(tracks):,} curves of {frames:,.0f} frames are over the limit of "
+            f"{MAX_SAMPLES // SAMPLES_PER_FRAME:,} frames or keys in all. {way_out}"
+        )
+
+
+def _loops(action: bpy.types.Action, tracks: Sequence[Track]) -> bool:
+    """Whether it is marked as a cycle, or most of what moves ends where it began."""
+    if action.use_cyclic or any(m.type == "CYCLES" for t in tracks for m in t.curve.modifiers):
+        return True
+    moving = [values for t in tracks if np.ptp(values := t.table["co"][:, 1]) > 1e-4]
+    return sum(abs(v[-1] - v[0]) < 1e-3 * np.ptp(v) for v in moving) > len(moving) / 2
+
+
+def _spike_notices(frames: list[float]) -> tuple[Notice, ...]:
+    if not frames:
+        return ()
+    listed = ", ".join(f"{frame:g}" for frame in frames[:6])
+    more = f" and {len(frames) - 6} more" if len(frames) > 6 else ""
+    return (Notice("spikes", frames[0], f"Removed spikes at frame {listed}{more}."),)
+
+
+def _channel_errors(owner: bpy.types.ID, cleaner: Cleaner) -> Work[tuple[float, float]]:
+    """The worst of any rotation, in radians, and of any location channel, in metres."""
+    angle_rad = distance_m = 0.0
+    misses = {}
+    for track, series in zip(cleaner.tracks, cleaner.series, strict=True):
+        miss, meaning = np.abs(cleaner.misses(track, series)), channels.kind(track.curve)
+        if meaning == channels.QUATERNION:
+            misses[track] = series.frames, miss
+        elif meaning == channels.LOCATION:
+            distance_m = max(distance_m, miss.max() * channels.unit_m(owner, track.curve))
+        elif meaning in (channels.EULER, channels.AXIS_ANGLE):
+            angle_rad = max(angle_rad, miss.max())
+        yield 1.0
+    for group in channels.quaternions(cleaner.tracks):
+        frames = max((misses[track][0] for track in group), key=len)
+        chord = np.linalg.norm([np.interp(frames, *misses[track]) for track in group], axis=0)
+        angle_rad = max(angle_rad, 2 * math.asin(min(chord.max(), 1)))
+    return float(angle_rad), float(distance_m)

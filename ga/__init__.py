@@ -1,0 +1,1 @@
+"""Curve cleaning on plain arrays: the genetic search for keys, denoising and key poses."""

@@ -1,0 +1,29 @@
+"""How hard the search tries, and how each generation is made up."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Effort(NamedTuple):
+    allowances: tuple[float, ...]  # one seed for each, as a share of the tolerance
+    generations: int
+    patience: int  # generations without a gain before it stops
+
+
+EFFORTS = {
+    "quick": Effort((0.7, 1.0), generations=7, patience=2),
+    "thorough": Effort((0.6, 0.7, 0.85, 1.0), generations=30, patience=5),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The shares are the paper's. What they leave of a generation is tuned."""
+
+    effort: Effort = EFFORTS["thorough"]
+    crossover: float = 0.55
+    mutation: float = 0.16
+    elite: float = 0.16
+    seed: int = 0

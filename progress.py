@@ -1,0 +1,22 @@
+"""Long work is a generator that yields how far it has come, from 0 to 1."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import TypeVar
+
+Result = TypeVar("Result")
+Work = Generator[float, None, Result]
+
+
+def stage(work: Work[Result], start: float, end: float) -> Work[Result]:
+    """`work` as the part of a larger job that runs from `start` to `end`."""
+    with closing(work):
+        while True:
+            try:
+                fraction = next(work)
+            except StopIteration as done:
+                result: Result = done.value
+                return result
+            yield start + (end - start) * fraction

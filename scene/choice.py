@@ -1,0 +1,85 @@
+"""Which curves of an action can be cleaned, and why the others are left as they are."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import bpy
+import numpy as np
+
+from ..errors import Notice
+from .key_table import CONSTANT, POINTS, KeyTable, read_table
+from .tracks import SAME_TIME, Track
+
+REASONS = {
+    "locked": "locked",
+    "driven": "overridden by a driver",
+    "not_a_number": "holding a key or handle that is not a number",
+    "discrete": "on a switch, a menu or a whole number",
+    "stepped": "stepped",
+    "baked": "baked to samples (use Key > Samples to Keys)",
+    "out_of_order": "holding keys that are out of order",
+}
+MOST_NAMED = 3
+
+
+def choose_tracks(
+    owner: bpy.types.ID, curves: Iterable[bpy.types.FCurve], frames: tuple[int, int] | None
+) -> tuple[list[Track], tuple[Notice, ...]]:
+    """The curves that have a key to spare within these frames."""
+    drivers = owner.animation_data.drivers if owner.animation_data else ()
+    driven = {(driver.data_path, driver.array_index) for driver in drivers if not driver.mute}
+    first, last = frames or (-np.inf, np.inf)
+    tracks, skipped = [], defaultdict(list)
+    for curve in curves:
+        table = read_table(curve)
+        span = slice(*table["co"][:, 0].searchsorted([first - SAME_TIME, last + SAME_TIME]))
+        if reason := _reason(owner, curve, table, span, driven):
+            skipped[reason].append(label(curve))
+        elif len(table[span]) > 2:
+            tracks.append(Track(curve, table, span))
+    return tracks, tuple(left_alone(code, REASONS[code], names) for code, names in skipped.items())
+
+
+def left_alone(code: str, reason: str, names: list[str]) -> Notice:
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    subject = "1 curve was left as it is" if len(names) == 1 else f"{len(names)} curves were left"
+    return Notice(code, None, f"{subject}, {reason}: {', '.join(names[:MOST_NAMED])}{more}.")
+
+
+def label(curve: bpy.types.FCurve) -> str:
+    return f"{curve.data_path.removeprefix('pose.bones')}[{curve.array_index}]"
+
+
+def _reason(
+    owner: bpy.types.ID,
+    curve: bpy.types.FCurve,
+    table: KeyTable,
+    span: slice,
+    driven: set[tuple[str, int]],
+) -> str | None:
+    if len(curve.sampled_points):
+        return "baked"
+    if not all(np.isfinite(table[name]).all() for name in POINTS):
+        return "not_a_number"
+    if (np.diff(table["co"][:, 0]) < 0).any():
+        return "out_of_order"
+    if len(table[span]) <= 2:  # nothing to gain, so nothing to report
+        return None
+    if curve.lock or (curve.group and curve.group.lock):
+        return "locked"
+    if (curve.data_path, curve.array_index) in driven:
+        return "driven"
+    if _is_discrete(owner, curve):
+        return "discrete"
+    return "stepped" if (table["interpolation"][span][:-1] == CONSTANT).all() else None
+
+
+def _is_discrete(owner: bpy.types.ID, curve: bpy.types.FCurve) -> bool:
+    try:
+        value = owner.path_resolve(curve.data_path)
+        value = value if isinstance(value, str | float | int | set) else value[curve.array_index]
+    except (ValueError, IndexError, TypeError):  # a curve for a bone that this rig lacks
+        return False
+    return not isinstance(value, float)

@@ -1,0 +1,148 @@
+"""Mend tracks before their keys are thinned: flips and wraps always, spikes and noise if asked."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..curves.hermite import central_slopes, evaluate
+from ..ga import wraps
+from ..ga.denoise import denoise, noise_level
+from ..ga.spikes import remove_spikes
+from ..progress import Work, stage
+from ..rigs.arrays import Bools, Floats
+from .channels import EULER, QUATERNION, kind, quaternions
+from .key_table import ALIGNED, BEZIER, POINTS, set_slopes, write_table
+from .tracks import Track, sample
+
+# Keys further apart than this were set by hand, and their jumps are meant.
+BAKED_STEP_S = 0.11
+FEWEST_KEYS = 8
+LEAST_SPIKE = 4  # tolerances
+FADE_KEYS = 3  # over which smoothing sets in, where the curve goes on past the range
+
+
+def unwrap(tracks: Sequence[Track], fps: float) -> int:
+    """Make Euler angles and quaternion signs continuous. Returns how many curves changed."""
+    changed = 0
+    for track in tracks:
+        if kind(track.curve) == EULER:
+            turns = wraps.whole_turns(track.values, _close(track, fps))
+            changed += _remap(track, np.ones(len(turns)), turns)
+    for group in quaternions(tracks):
+        if len(group) == 4 and all(np.array_equal(t.frames, group[0].frames) for t in group):
+            values = np.column_stack([track.values for track in group])
+            signs = wraps.signs(values, _close(group[0], fps))
+            changed += sum(_remap(track, signs, 0 * signs) for track in group)
+    return changed
+
+
+def _close(track: Track, fps: float) -> Bools:
+    return np.diff(track.frames) <= max(BAKED_STEP_S * fps, 1.01)
+
+
+def _remap(track: Track, scale: Floats, shift: Floats) -> bool:
+    moved = (scale != 1) | (shift != 0)
+    if track.inside[1]:  # the keys after the range stay, so it must end as it did
+        moved &= np.cumsum(~moved[::-1])[::-1] > 0
+    if not moved.any():
+        return False
+    keys = track.keys
+    for name in POINTS:
+        keys[name][moved, 1] = (keys[name][:, 1] * scale + shift)[moved]
+    # Handles beside a jump were shaped by it.
+    jumps = (np.diff(scale * moved + ~moved) != 0) | (np.diff(shift * moved) != 0)
+    near = np.convolve(jumps, np.ones(8))[3:-3] > 0
+    _reshape(track, track.values, np.gradient(track.values, track.frames), near)
+    return True
+
+
+def smooth(
+    tracks: Sequence[Track],
+    tolerances: Mapping[Track, float],
+    fps: float,
+    *,
+    strength: float,
+    spikes: bool,
+    loop: bool,
+) -> Work[list[float]]:
+    """Remove spikes, then noise, from the baked tracks. Returns the frames that had a spike."""
+    found: set[float] = set()
+    groups = _evenly_timed(tracks, fps)
+    for number, ((first, last, count), group) in enumerate(groups.items()):
+        grid, step = np.linspace(first, last, count, retstep=True)
+        loops = loop and not any(group[0].inside)
+        raw = np.column_stack([sample(track.curve, grid) for track in group])
+        values, changed = raw, np.zeros(raw.shape, bool)
+        if spikes:
+            least = LEAST_SPIKE * np.array([tolerances[track] for track in group])
+            values, changed = remove_spikes(values, least, loop=loops)
+            found.update(grid[changed.any(axis=1)].tolist())
+        if strength:
+            work = denoise(values, fps / step, strength, loop=loops)
+            values = yield from stage(work, number / len(groups), (number + 1) / len(groups))
+            changed = changed | (values != raw).any(axis=0)
+        for track, old, new, touched in zip(group, raw.T, values.T, changed.T, strict=True):
+            if touched.any():
+                new = old + (new - old) * _fade(track, count)
+                slopes = _slopes(new, loop=loops) / step
+                near = np.interp(track.frames, grid, np.convolve(touched, np.ones(5), "same")) > 0
+                at_keys = evaluate(grid, new, slopes, track.frames)
+                _reshape(track, at_keys, np.interp(track.frames, grid, slopes), near)
+    return sorted(found)
+
+
+def jitter_deg(tracks: Sequence[Track], fps: float) -> float:
+    """The noise that is left on the baked rotation curves, as their RMS."""
+    turning = [t for t in tracks if kind(t.curve) in (EULER, QUATERNION) and np.ptp(t.values)]
+    levels = [
+        noise_level(sample(track.curve, np.linspace(*timing))[:, None])[0]
+        * (2 if kind(track.curve) == QUATERNION else 1)
+        for timing, group in _evenly_timed(turning, fps).items()
+        for track in group
+    ]
+    return float(np.degrees(np.sqrt(np.mean(np.square(levels))))) if levels else 0.0
+
+
+def _evenly_timed(
+    tracks: Sequence[Track], fps: float
+) -> dict[tuple[float, float, int], list[Track]]:
+    """The baked tracks, by the first frame, last frame and count of their samples."""
+    groups = defaultdict(list)
+    for track in tracks:
+        frames = track.frames
+        baked = len(frames) >= FEWEST_KEYS and _close(track, fps).mean() > 0.5
+        if baked and not track.kept[:-1].any():
+            count = round((frames[-1] - frames[0]) / np.median(np.diff(frames))) + 1
+            groups[frames[0], frames[-1], max(count, len(frames))].append(track)
+    return groups
+
+
+def _fade(track: Track, count: int) -> Floats:
+    rising = np.minimum(np.arange(count) / FADE_KEYS, 1)
+    before, after = track.inside
+    return (rising if before else 1) * (rising[::-1] if after else np.ones(count))
+
+
+def _slopes(values: Floats, *, loop: bool) -> Floats:
+    if loop:
+        travel = values[-1] - values[0]
+        return central_slopes(np.r_[values[-3:-1] - travel, values, values[1:3] + travel])
+    slopes = np.gradient(values, edge_order=2)
+    slopes[2:-2] = central_slopes(values)
+    return slopes
+
+
+def _reshape(track: Track, values: Floats, slopes: Floats, where: Bools) -> None:
+    """Give these keys new values and smooth handles. Those that join the rest of the curve stay."""
+    keys, where = track.keys, where.copy()
+    where[[0, -1]] &= np.logical_not(track.inside)
+    new = keys.copy()
+    new["co"][:, 1] = values
+    new["interpolation"][~track.kept & np.r_[where[1:], True]] = BEZIER
+    new["handle_left_type"] = new["handle_right_type"] = ALIGNED
+    set_slopes(new, np.array([slopes, slopes]))
+    keys[where] = new[where]
+    write_table(track.curve, track.table)
