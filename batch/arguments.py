@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import math
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,6 +15,10 @@ from ..rigs.species import SPECIES
 from ..scene.dials import DIAL_DEFAULTS, DIALS
 
 OUTPUTS = (".blend", ".mp4", ".png", ".glb", ".fbx", ".bvh")
+CLEAN_INPUTS = (".blend", ".bvh", ".fbx", ".glb", ".gltf")
+CLEAN_OUTPUTS = (".blend", ".glb", ".fbx", ".bvh")
+# An option whose value may be left out takes the next word for it, whatever that word is.
+PUT_LAST = " If it is the input, put it before this option."
 DEFAULT_FRAMES = (1, 120)
 EXIT_STATUSES = "Exit status: 0 done, 1 a job or check failed, 2 bad input."
 
@@ -24,21 +30,21 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, title="commands")
     for name, summary, add_arguments in (
         ("generate", "animate a character, and save, export or render it", _generate),
+        ("clean", "reduce a file's animation to few keys, within an error bound", _clean),
         ("check", "measure the motion in a .blend file", _check),
     ):
         command = commands.add_parser(
             name, help=summary, description=summary, epilog=EXIT_STATUSES, allow_abbrev=False
         )
         add_arguments(command)
-        command.add_argument("--armature", metavar="NAME", help="which one, if a file has several")
     return parser
 
 
 def _generate(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("source", metavar="SPECIES_OR_BLEND", help=f"{', '.join(SPECIES)}, or a .blend file")
-    add("-o", "--output", type=_output, required=True, metavar="FILE", help=" ".join(OUTPUTS))
-    add("--force", action="store_true", help="let the output replace the input file")
+    _add_output(parser, OUTPUTS, required=True)
+    _add_armature(parser)
 
     # What is not typed stays out of the result, so that a preset can supply it.
     add = parser.add_argument_group("motion", argument_default=argparse.SUPPRESS).add_argument
@@ -51,6 +57,15 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add("--in-place", action="store_true", help="no travel")
     add("--keys-per-frame", type=int, metavar="N", help="1 to 8; more suits motion blur")
     add("--new-action", action="store_true", help="keep the file's previous Footfall action")
+    add(
+        "--clean",
+        dest="clean_error_m",
+        type=_millimetres(PUT_LAST),
+        nargs="?",
+        const=0.002,
+        metavar="MM",
+        help="leave few keys, with no joint straying further than this (2 if bare)",
+    )
 
     add = parser.add_argument_group("style", argument_default=argparse.SUPPRESS).add_argument
     add("--preset", default=None, help="a preset's name or .toml file; other options override it")
@@ -67,20 +82,114 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add("--size", type=_size, metavar="WxH", help="pixels of a movie, or of one pose on a sheet")
 
 
+def _clean(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=_path(CLEAN_INPUTS), metavar="FILE", help=" ".join(CLEAN_INPUTS))
+    _add_output(parser, CLEAN_OUTPUTS, required=False)
+    add(
+        "--plot",
+        type=_path((".png",), PUT_LAST),
+        nargs="?",
+        const=True,
+        metavar="PNG",
+        help="draw the curves before and after (beside the output if bare)",
+    )
+    add(
+        "--scale",
+        type=_number(0.0001, 1000),
+        metavar="M",
+        help="metres in one unit of a .bvh: 0.01 for centimetres (default 1)",
+    )
+
+    add = parser.add_argument_group("what to clean (default: all that is animated)").add_argument
+    add("--object", metavar="NAME", help="only this object")
+    add("--action", metavar="NAME", help="only this action, glTF animation or FBX take")
+    add("--frames", type=int, nargs=2, metavar=("FIRST", "LAST"), help="only these frames")
+
+    # What is not typed stays out of the result, so that the defaults are the api's.
+    group = parser.add_argument_group("how far (one of)", argument_default=argparse.SUPPRESS)
+    add = group.add_mutually_exclusive_group().add_argument
+    add(
+        "--max-angle",
+        dest="max_angle_deg",
+        type=_number(0.001, 45),
+        metavar="DEG",
+        help="no rotation strays further, nor a location by a matching distance (default 0.5)",
+    )
+    add(
+        "--max-world-error",
+        dest="max_world_error_m",
+        type=_millimetres(),
+        metavar="MM",
+        help="no joint or sole strays further in the world",
+    )
+    add("--key-poses", type=int, metavar="N", help="this many key times, shared by the whole body")
+
+    add = parser.add_argument_group("method", argument_default=argparse.SUPPRESS).add_argument
+    add(
+        "--denoise",
+        type=_number(0, 2, PUT_LAST),
+        nargs="?",
+        const=1.0,
+        metavar="X",
+        help="smooth away jitter first, with a strength of 0 to 2 (1 if bare; default 0)",
+    )
+    add("--remove-spikes", action="store_true", help="drop lone keys that jump out of the motion")
+    add("--effort", type=str.lower, choices=("quick", "thorough"), help="default: thorough")
+    add("--seed", type=int, metavar="N", help="which random search (default 0)")
+
+
 def _check(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a .blend file")
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
     _add_frames(parser, "default: the action's range")
+    _add_armature(parser)
+
+
+def _add_output(
+    parser: argparse.ArgumentParser, suffixes: tuple[str, ...], *, required: bool
+) -> None:
+    add, kinds = parser.add_argument, " ".join(suffixes)
+    add("-o", "--output", type=_path(suffixes), required=required, metavar="FILE", help=kinds)
+    add("--force", action="store_true", help="let the output replace the input file")
+
+
+def _add_armature(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--armature", metavar="NAME", help="which one, if a file has several")
 
 
 def _add_frames(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument("--frames", type=int, nargs=2, metavar=("FIRST", "LAST"), help=default)
 
 
-def _output(text: str) -> Path:
-    if Path(text).suffix.lower() not in OUTPUTS:
-        raise argparse.ArgumentTypeError(f"'{text}' must end in one of: {' '.join(OUTPUTS)}")
-    return Path(text)
+def _path(suffixes: tuple[str, ...], hint: str = "") -> Callable[[str], Path]:
+    def parse(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            kinds = "one of: " * (len(suffixes) > 1) + " ".join(suffixes)
+            raise argparse.ArgumentTypeError(f"'{text}' must end in {kinds}{hint and '.'}{hint}")
+        return Path(text)
+
+    return parse
+
+
+def _number(low: float, high: float, hint: str = "") -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            value, more = float(text), ""
+        except ValueError:
+            value, more = math.nan, hint
+        if not low <= value <= high:
+            raise argparse.ArgumentTypeError(
+                f"'{text}' is not a number from {low:g} to {high:g}.{more}"
+            )
+        return value
+
+    return parse
+
+
+def _millimetres(hint: str = "") -> Callable[[str], float]:
+    """Typed in millimetres, and given in metres."""
+    return lambda text: _number(0.01, 100_000, hint)(text) / 1000
 
 
 def _gait(text: str) -> str:

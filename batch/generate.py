@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -19,22 +18,22 @@ from ..scene.preset_format import KEYS
 from ..scene.units import frames_per_second
 from ..scene.whole_file import whole_file
 from .arguments import DEFAULT_FRAMES
-from .source import open_character
-from .terminal import blender_silenced, with_progress
+from .source import open_character, protect_input
+from .terminal import blender_silenced, warn, with_progress
 
-KEYWORDS = (*KEYS, "frames", "loop", "in_place", "keys_per_frame", "new_action")
+KEYWORDS = (*KEYS, "frames", "loop", "in_place", "keys_per_frame", "new_action", "clean_error_m")
 MOVIE_SIZE, POSE_SIZE = (960, 540), (480, 320)
 
 
 def run(arguments: Namespace) -> bool:
     output: Path = arguments.output
-    _protect_input(Path(arguments.source), output, arguments.force)
+    protect_input(Path(arguments.source), output, arguments.force)
     with whole_file(output) as partial, blender_silenced():
         armature = _character(arguments)
         options = _options(arguments, armature)
         result = with_progress("Generating", generate_gait_steps(armature, **options))
         for warning in result.warnings:
-            print(f"footfall: warning: {warning.message}", file=sys.stderr)
+            warn(warning.message)
 
         if partial.suffix in files.EXPORTERS:
             # The exporters take the active action, and this one may have gone to an NLA strip.
@@ -63,13 +62,6 @@ def _is_species(source: str) -> bool:
     return source.lower() in SPECIES
 
 
-def _protect_input(source: Path, output: Path, force: bool) -> None:
-    if not force and source.is_file() and output.exists() and source.samefile(output):
-        raise FootfallError(
-            f"'{output}' is the input file. Name another output, or add --force to replace it."
-        )
-
-
 def _character(arguments: Namespace) -> bpy.types.Object:
     source: str = arguments.source
     if _is_species(source):
@@ -84,9 +76,7 @@ def _character(arguments: Namespace) -> bpy.types.Object:
             f"Choose {', '.join(SPECIES)}, or a .blend file."
         )
     if arguments.fps:
-        settings = bpy.context.scene.render
-        settings.fps = round(arguments.fps)
-        settings.fps_base = float(settings.fps / arguments.fps)
+        files.set_rate(bpy.context.scene, float(arguments.fps))
     return armature
 
 
@@ -108,11 +98,7 @@ def _set_range(arguments: Namespace, result: GaitResult) -> None:
     if "loop" in arguments and not arguments.frames and _is_species(arguments.source):
         period = result.frames[1] - result.frames[0]
         last = first + period * math.ceil((last - first + 1) / period) - 1
-    scene.use_preview_range = first < 0  # only the preview range may be negative
-    if scene.use_preview_range:
-        scene.frame_preview_start, scene.frame_preview_end = first, last
-    scene.frame_start, scene.frame_end = max(first, 0), max(last, 0)
-    scene.frame_set(first)
+    files.set_range(scene, first, last)
 
 
 def _preview(

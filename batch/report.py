@@ -6,6 +6,7 @@ from ..motion.check import MotionReport
 
 STRIDES_SHOWN = 2
 TEXT_COLUMNS = 60
+LABEL_COLUMNS = 14
 
 
 def figures(report: MotionReport) -> list[tuple[str, str]]:
@@ -53,9 +54,15 @@ def timing(report: MotionReport, leg: str) -> tuple[str, str]:
     return share(duty), share(phase and round(phase, 2) % 1)
 
 
+def table(rows: list[tuple[str, str]]) -> list[str]:
+    """Labels and values in columns, with no symbols that a terminal may lack."""
+    width = max([LABEL_COLUMNS, *(len(label) + 1 for label, _ in rows)])
+    return [f"  {label:<{width}} {value.replace('°', ' deg')}" for label, value in rows]
+
+
 def as_text(name: str, report: MotionReport) -> str:
     lines = ["{}, frames {:g} to {:g}".format(name, *report.frames), ""]
-    lines += [f"  {label:<14} {value.replace('°', ' deg')}" for label, value in figures(report)]
+    lines += table(figures(report))
     title = "Footfalls, frames {:.0f} to {:.0f}".format(*diagram_frames(report))
     lines += ["", f"  {title:<{TEXT_COLUMNS + 5}}  Duty  Phase"]
     for leg in report.contacts:

@@ -1,4 +1,4 @@
-"""Find the character that a command is about."""
+"""A command's input file: keep it safe, and find the character in it."""
 
 from __future__ import annotations
 
@@ -11,10 +11,19 @@ from ..errors import FootfallError
 from ..scene.files import open_blend
 
 
+def protect_input(source: Path, output: Path, force: bool) -> None:
+    if not force and source.is_file() and output.exists() and source.samefile(output):
+        raise FootfallError(
+            f"'{output}' is the input file. Name another output, or add --force to replace it."
+        )
+
+
 def open_character(path: Path, name: str | None) -> bpy.types.Object:
     """Open a .blend, and return the armature of that name, or else its one mapped armature."""
     if path.suffix.lower() != ".blend":
-        raise FootfallError(f"'{path}' is not a .blend file, the only kind that Footfall reads.")
+        raise FootfallError(
+            f"'{path}' is not a .blend file, the only kind that this command reads."
+        )
     open_blend(path)
     armatures = {obj.name: obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE"}
     if not armatures:

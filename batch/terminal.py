@@ -37,6 +37,11 @@ def _flush() -> None:
     ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
 
 
+def warn(message: str) -> None:
+    start = "\r\x1b[K" if sys.stderr.isatty() else ""  # a progress bar may be on the line
+    print(f"{start}footfall: warning: {message}", file=sys.stderr)
+
+
 def with_progress(label: str, steps: Generator[float, None, Result]) -> Result:
     """Run a job to its end. A terminal gets a bar that moves; a log gets a line every tenth."""
     started, shown, live = time.monotonic(), None, sys.stderr.isatty()

@@ -155,8 +155,8 @@ def _panel(canvas: Canvas, corner: Floats, pair: Pair, frames: tuple[int, int] |
 
 
 def _ticks(low: float, high: float, least_step: float) -> list[float]:
-    """Round numbers, at most six."""
-    rough = max((high - low) / 5.5, least_step)
+    """Round numbers, at most eight."""
+    rough = max((high - low) / 7.5, least_step)
     decade = 10 ** math.floor(math.log10(rough))
     step = next(decade * size for size in (1, 2, 5, 10) if decade * size >= rough)
     return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -29,9 +29,11 @@ class Part:
 
     @property
     def label(self) -> str:
-        """Shape keys go by their mesh's name, since their own is rarely more than 'Key'."""
-        is_key = isinstance(self.owner, bpy.types.Key)
-        return f"{self.owner.user.name} shape keys" if is_key else self.owner.name
+        """Shape keys go by their object's name, since their own is rarely more than 'Key'."""
+        for obj in bpy.data.objects if self.owner.id_type == "KEY" else ():
+            if obj.data == self.owner.user:
+                return f"{obj.name} shape keys"
+        return self.owner.name
 
     def curves(self) -> list[bpy.types.FCurve]:
         return list(fcurves(self.action, self.action.slots[self.slot]))

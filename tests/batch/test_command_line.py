@@ -23,18 +23,6 @@ from footfall.scene.actions import fcurves
 Run = Callable[..., tuple[int, str, str]]
 
 
-@pytest.fixture
-def run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capfd: pytest.CaptureFixture) -> Run:
-    """Run a command in a scratch folder: its status, standard output and standard error."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(line: str, *more: object) -> tuple[int, str, str]:
-        capfd.readouterr()
-        return (main([*line.split(), *map(str, more)]), *capfd.readouterr())
-
-    return run
-
-
 @pytest.fixture(scope="module")
 def trot(tmp_path_factory: pytest.TempPathFactory) -> Path:
     path = tmp_path_factory.mktemp("trot") / "new folder" / "trot é.blend"
