@@ -24,4 +24,5 @@ zip:
 	@$(IN_ENV) $(BLENDER) scripts/build_zip.py dist
 
 bench:
-	@$(IN_ENV) $(BLENDER) benchmarks/generate_gait.py $(ARGS)
+	@$(IN_ENV) $(BLENDER) benchmarks/generate_gait.py
+	@$(IN_ENV) $(BLENDER) benchmarks/clean_curves.py $(ARGS)

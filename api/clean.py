@@ -10,16 +10,13 @@ from typing import Any
 import bpy
 
 from ..errors import FootfallError, Notice, did_you_mean
-from ..ga.settings import EFFORTS, Settings
+from ..ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE, WORLD_ERRORS_M, Settings
 from ..motion.controls import require_number, require_whole
 from ..progress import Work, stage
 from ..scene.actions import fcurves, keys_digest
 from ..scene.draft import adopt, require_action, scratch
-from .cleaning import LEAST_WORLD_ERROR_M, Figures, Plan, clean_in_place
+from .cleaning import Figures, Plan, clean_in_place
 from .frames import MAX_FRAMES, finish, require_range
-
-ANGLES_DEG = (0.001, 45.0)
-MOST_DENOISE = 2.0
 
 Curves = Iterable[bpy.types.FCurve] | None
 
@@ -92,7 +89,9 @@ def summary(result: Figures) -> list[tuple[str, str]]:
         rows.append(("World error", f"{1000 * result.world_error_m:.2f} mm"))
     rows.append(("Angle error", f"{result.angle_error_deg:.2f}°"))
     rows.append(("Location error", f"{1000 * result.distance_error_m:.2f} mm"))
-    if result.jitter_before_deg:
+    if result.smoothed_deg:
+        rows.append(("Smoothed first", f"by up to {result.smoothed_deg:.2f}°"))
+    if max(result.jitter_before_deg, result.jitter_after_deg) >= 0.005:
         rows.append(
             ("Jitter", f"{result.jitter_before_deg:.2f}° to {result.jitter_after_deg:.2f}°")
         )
@@ -141,7 +140,7 @@ def _plan(
 
 
 def require_world_error(name: str, metres: Any) -> float:
-    return require_number(name, metres, LEAST_WORLD_ERROR_M, 1000)
+    return require_number(name, metres, *WORLD_ERRORS_M)
 
 
 def _chosen(owner: bpy.types.ID, curves: Curves, plan: Plan) -> set[tuple[str, int]]:
@@ -159,6 +158,12 @@ def _chosen(owner: bpy.types.ID, curves: Curves, plan: Plan) -> set[tuple[str, i
     if not chosen <= own:
         raise FootfallError(
             f"curves must all be F-curves that '{owner.name}' plays from '{animation.action.name}'."
+        )
+    first, last = animation.action.curve_frame_range
+    if plan.frames and (plan.frames[1] < first or last < plan.frames[0]):
+        raise FootfallError(
+            "Frames {} to {} hold none of the keys, ".format(*plan.frames)
+            + f"which run from {first:g} to {last:g} in '{animation.action.name}'."
         )
     return {(curve.data_path, curve.array_index) for curve in chosen}
 

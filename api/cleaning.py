@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import FootfallError, Notice
 from ..ga.settings import Settings
 from ..progress import Work, stage
+from ..rigs.arrays import Floats
 from ..scene import channels, mending
 from ..scene.choice import choose_tracks, label, left_alone
 from ..scene.cleaner import Cleaner
@@ -22,7 +23,6 @@ from ..scene.units import frames_per_second
 from .frames import MAX_FRAMES
 
 MAX_SAMPLES = 20_000_000
-LEAST_WORLD_ERROR_M = 1e-5
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Figures:
     angle_error_deg: float = 0.0
     distance_error_m: float = 0.0
     world_error_m: float | None = None
+    smoothed_deg: float = 0.0  # the most that denoising or spike removal turned a key
     jitter_before_deg: float = 0.0
     jitter_after_deg: float = 0.0
     pose_frames: tuple[float, ...] = ()
@@ -70,13 +71,11 @@ def clean_in_place(
         message = f"Mended angle wraps or quaternion sign flips on {unwrapped} of the curves."
         warnings += (Notice("unwrapped", None, message),)
     jitter_before, loop = mending.jitter_deg(tracks, fps), _loops(action, tracks)
-    if plan.denoise or plan.remove_spikes:
-        bounds = channels.tolerances(owner, tracks, [track.values for track in tracks], angle_rad)
-        asked = {"strength": plan.denoise, "spikes": plan.remove_spikes, "loop": loop}
-        work = mending.smooth(tracks, dict(zip(tracks, bounds, strict=True)), fps, **asked)
-        warnings += _spike_notices((yield from stage(work, 0, 0.05)))
+    smoothed_rad, spikes = yield from stage(_smooth(owner, tracks, plan, fps, loop=loop), 0, 0.05)
+    warnings += _spike_notices(spikes)
 
-    cleaner, world_error_m, poses = Cleaner(tracks, fps), None, np.empty(0)
+    cleaner, world_error_m = Cleaner(tracks, fps), None
+    poses: Floats = np.empty(0)
     yield from stage(cleaner.read(owner, angle_rad, loop=loop), 0.05, 0.08)
     in_world = plan.max_world_error_m or (plan.key_poses and isinstance(owner, bpy.types.Object))
     with stand_in(owner, action, slot) if in_world else nullcontext() as actor:
@@ -100,6 +99,7 @@ def clean_in_place(
         angle_error_deg=math.degrees(angle_error_rad),
         distance_error_m=distance_error_m,
         world_error_m=world_error_m,
+        smoothed_deg=math.degrees(smoothed_rad),
         jitter_before_deg=jitter_before,
         jitter_after_deg=mending.jitter_deg(tracks, fps),
         pose_frames=tuple(poses.tolist()),
@@ -129,6 +129,23 @@ def _loops(action: bpy.types.Action, tracks: Sequence[Track]) -> bool:
         return True
     moving = [values for t in tracks if np.ptp(values := t.table["co"][:, 1]) > 1e-4]
     return sum(abs(v[-1] - v[0]) < 1e-3 * np.ptp(v) for v in moving) > len(moving) / 2
+
+
+def _smooth(
+    owner: bpy.types.ID, tracks: Sequence[Track], plan: Plan, fps: float, *, loop: bool
+) -> Work[tuple[float, list[float]]]:
+    """Returns the largest turn that it gave a key, and the frames that had a spike."""
+    if not (plan.denoise or plan.remove_spikes):
+        return 0.0, []
+    before = [track.values for track in tracks]
+    bounds = channels.tolerances(owner, tracks, before, math.radians(plan.max_angle_deg))
+    spikes = dict(zip(tracks, bounds, strict=True)) if plan.remove_spikes else None
+    found = yield from mending.smooth(tracks, fps, plan.denoise, spikes, loop=loop)
+    turns = (
+        np.abs(track.values - old).max() * channels.radians_per_unit(track.curve)
+        for track, old in zip(tracks, before, strict=True)
+    )
+    return float(max(turns)), found
 
 
 def _spike_notices(frames: list[float]) -> tuple[Notice, ...]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..cpg.gaits import LEADS, require_gait
 from ..errors import FootfallError, Notice
+from ..ga.settings import EFFORTS, Settings
 from ..motion.controls import Controls, require_number, require_whole
 from ..motion.drive import steady_drive
 from ..motion.perform import perform
@@ -164,11 +165,12 @@ def _cleaned(
     armature: bpy.types.Object, write: Callable[[bpy.types.Action], Digests], error_m: float
 ) -> Work[list[KeyTable]]:
     """The keys that are left of each curve that `write` makes."""
+    plan = Plan(max_world_error_m=error_m, settings=Settings(EFFORTS["quick"]))
     with scratch(bpy.data.actions.new("Footfall")) as draft:
         slot = draft.slots.new("OBJECT", armature.name)
         write(draft)
         curves = list(fcurves(draft))
-        yield from clean_in_place(armature, draft, slot, curves, Plan(max_world_error_m=error_m))
+        yield from clean_in_place(armature, draft, slot, curves, plan)
         return list(map(read_table, curves))
 
 

@@ -10,6 +10,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from ..cpg.gaits import GAIT_NUMBERS, LEADS
+from ..ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE, WORLD_ERRORS_M
 from ..motion.controls import RANGES
 from ..rigs.species import SPECIES
 from ..scene.dials import DIAL_DEFAULTS, DIALS
@@ -112,7 +113,7 @@ def _clean(parser: argparse.ArgumentParser) -> None:
     add(
         "--max-angle",
         dest="max_angle_deg",
-        type=_number(0.001, 45),
+        type=_number(*ANGLES_DEG),
         metavar="DEG",
         help="no rotation strays further, nor a location by a matching distance (default 0.5)",
     )
@@ -128,14 +129,14 @@ def _clean(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("method", argument_default=argparse.SUPPRESS).add_argument
     add(
         "--denoise",
-        type=_number(0, 2, PUT_LAST),
+        type=_number(0, MOST_DENOISE, PUT_LAST),
         nargs="?",
         const=1.0,
         metavar="X",
         help="smooth away jitter first, with a strength of 0 to 2 (1 if bare; default 0)",
     )
     add("--remove-spikes", action="store_true", help="drop lone keys that jump out of the motion")
-    add("--effort", type=str.lower, choices=("quick", "thorough"), help="default: thorough")
+    add("--effort", type=str.lower, choices=EFFORTS, help="default: thorough")
     add("--seed", type=int, metavar="N", help="which random search (default 0)")
 
 
@@ -189,7 +190,8 @@ def _number(low: float, high: float, hint: str = "") -> Callable[[str], float]:
 
 def _millimetres(hint: str = "") -> Callable[[str], float]:
     """Typed in millimetres, and given in metres."""
-    return lambda text: _number(0.01, 100_000, hint)(text) / 1000
+    low, high = (round(1000 * metres, 6) for metres in WORLD_ERRORS_M)
+    return lambda text: _number(low, high, hint)(text) / 1000
 
 
 def _gait(text: str) -> str:

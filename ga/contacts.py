@@ -3,29 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..rigs.arrays import Bools, Floats
+from ..rigs.arrays import Bools, Floats, Ints
 
-# In body heights: a foot comes this near the floor, and is down this near its own lowest.
-FOOT_HEIGHT, TOUCH = 0.04, 0.01
-# A bone is at rest below this share of its usual top speed, if that is over this many heights a
-# second. That finds a foot on a stair, or a hand on a wall.
-RESTING, MOVER = 0.04, 0.3
-
-
-def on_floor(lowest: Floats, height: float) -> Bools:
-    """From the height of each bone's lowest point (samples, bones). It holds on a treadmill."""
-    own_floor = np.percentile(lowest, 5, axis=0)
-    is_foot = own_floor < own_floor.min() + FOOT_HEIGHT * height
-    return is_foot & (lowest < own_floor + TOUCH * height)
+# A foot is a bone that is the body's lowest, within this share of its height, this often.
+LOWEST, OFTEN = 0.03, 0.05
+# A bone is at rest below a share of its usual top speed: one for a foot, which rolls, and one for
+# any other, such as a hand on a wall.
+FOOT_AT_REST, AT_REST = 0.12, 0.03
+STILL, BRISK = 0.05, 0.3  # body heights a second
+SETTLING_S = 0.035  # a landing and a lift-off are held as tightly as the stance
 
 
-def at_rest(speeds: Floats, height: float) -> Bools:
-    """From the speed of each bone's stillest point (samples, bones)."""
-    brisk = np.percentile(speeds, 90, axis=0)
-    return (brisk > MOVER * height) & (speeds < RESTING * brisk)
+class Contacts(NamedTuple):
+    feet_down: Bools  # (samples, bones)
+    resting: Bools  # (samples, bones) whether a foot or not
+
+
+def find_contacts(points: Floats, firsts: Ints, seconds: Floats, height: float) -> Contacts:
+    """From `points` (samples, points, 3), of which each bone's begin at `firsts`.
+
+    Speed decides, not height: a toe skims the floor in mid-swing, and a floor need not be level.
+    """
+    velocities = np.gradient(points, seconds, axis=0)
+    # The floor under a cycle in place moves as the lowest point usually does.
+    floor = np.median(velocities[np.arange(len(points)), points[..., 2].argmin(axis=1)], axis=0)
+    speeds = np.minimum.reduceat(np.linalg.norm(velocities - floor, axis=-1), firsts, axis=1)
+    top_speed = np.percentile(speeds, 90, axis=0)
+
+    lowest = np.minimum.reduceat(points[..., 2], firsts, axis=1)
+    is_foot = (lowest < lowest.min(axis=1, keepdims=True) + LOWEST * height).mean(axis=0) > OFTEN
+    down = is_foot & (speeds < np.maximum(FOOT_AT_REST * top_speed, STILL * height))
+    resting = down | (top_speed > BRISK * height) & (speeds < AT_REST * top_speed)
+    so_far = np.vstack([np.zeros(len(firsts), int), resting.cumsum(axis=0)])
+    before, after = seconds.searchsorted([seconds - SETTLING_S, seconds + SETTLING_S])
+    return Contacts(down, so_far[after] > so_far[before])
 
 
 def by_foot(down: Bools, parents: Sequence[int]) -> Bools:

@@ -54,7 +54,7 @@ def _shortest_paths(course: Course, allowances: Floats) -> Iterator[Ints]:
 def _strays(course: Course) -> Floats:
     """The error (sites, lengths) of the cubic that ends at each site, were sites evenly spaced."""
     strays = np.zeros((len(course.frames), len(LENGTHS)), np.float32)
-    for column, length in enumerate(LENGTHS[LENGTHS < len(strays)].tolist()):
+    for column, length in enumerate(LENGTHS[: LENGTHS.searchsorted(len(strays))].tolist()):
         if length > 3:  # any four points lie on a cubic
             values = sliding_window_view(course.values, length + 1)
             basis = _cubics(length)

@@ -45,7 +45,9 @@ class Keys(NamedTuple):
     broken: Bools  # (keys,) whether those two may differ
 
     def take(self, index: Ints | Bools | slice) -> Keys:
-        return Keys(*(field[..., index] for field in self))
+        return Keys(
+            self.sites[index], self.values[index], self.slopes[:, index], self.broken[index]
+        )
 
     @classmethod
     def joined(cls, parts: Sequence[Keys]) -> Keys:
@@ -127,7 +129,8 @@ class Course:
         width = self.frames[keys.sites[left + 1]] - self.frames[keys.sites[left]]
         start = keys.values[left], keys.slopes[1, left] * width
         end = keys.values[left + 1], keys.slopes[0, left + 1] * width
-        curve = segment(*np.array([*start, *end]).repeat(at.counts, axis=1), at.u)  # type: ignore[call-arg]
+        v0, s0, v1, s1 = np.array([*start, *end]).repeat(at.counts, axis=1)
+        curve = segment(v0, s0, v1, s1, at.u)
         misses, worst = np.abs(curve - at.values) * at.strictness, np.zeros(len(keys.sites))
         worst[left] = np.maximum.reduceat(misses, starts(at.counts))
         return worst

@@ -1,9 +1,11 @@
-"""How hard the search tries, and how each generation is made up."""
+"""What a cleaning may ask for, how hard the search tries, and how a generation is made up."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import NamedTuple
+
+ANGLES_DEG, WORLD_ERRORS_M, MOST_DENOISE = (0.001, 45.0), (1e-5, 10.0), 2.0
 
 
 class Effort(NamedTuple):
@@ -14,7 +16,7 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "quick": Effort((0.7, 1.0), generations=7, patience=2),
-    "thorough": Effort((0.6, 0.7, 0.85, 1.0), generations=30, patience=5),
+    "thorough": Effort((0.6, 0.7, 0.85, 1.0), generations=32, patience=5),
 }
 
 

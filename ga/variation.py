@@ -56,7 +56,8 @@ class Variation:
         anchor = course.anchor[keys.sites]
         anchors, movable = np.flatnonzero(anchor), np.flatnonzero(~anchor)
         first = random.choice(movable, trials if len(movable) else 0)
-        low, high = anchors[anchors.searchsorted(first) - [[1], [0]]]
+        next_anchor = anchors.searchsorted(first)
+        low, high = anchors[next_anchor - 1], anchors[next_anchor]
         old = np.minimum(random.integers(1, MOST_MOVED + 1, len(first)), high - first)
         before, after = np.minimum(first - low, 2), np.minimum(high - (first + old) + 1, 2)
         sizes = before + old - fewer + after

@@ -20,14 +20,15 @@ from .search import search
 from .series import Keys, Series
 from .settings import Settings
 
-GENEROSITY = 1.5
-SEARCHES = 5  # rounds that share the generations; later ones only mend
-PATIENT_ROUNDS = 14  # after these, every curve is blamed and more each time, so that it must end
-MOST_ROUNDS = 40
-AIM = 0.85
-BLAMED = 0.35  # a curve is blamed if it moves the bone this share of what the worst one does
-SPREAD = 2  # samples on each side
+GENEROSITY = 1.8
 LOOSEST = 20  # in a curve's own tolerances
+SEARCHES = 5  # rounds that share the generations
+LATE_GENERATIONS = 4
+PATIENT_ROUNDS = 14  # after these, each round cuts deeper, so that it must end
+MOST_ROUNDS = 40
+# A curve is blamed if it moves the bone this share of what the worst one does. Its error is then
+# cut to this share of what would just do, there and one sample either way.
+BLAMED, AIM = 0.85, 0.97
 
 
 class Body(NamedTuple):
@@ -43,11 +44,9 @@ def search_body(
 ) -> Work[list[Keys] | None]:
     """Keys with which no bone strays past its limit, or None if even the original's own do not."""
     series, keys = _shared_out(series, body), None
-    generations = -(-settings.effort.generations // SEARCHES)
     for done in count():
-        effort = settings.effort._replace(generations=generations * (done < SEARCHES))
         start, middle, end = _progress(done), _progress(done + 0.7), _progress(done + 1)
-        work = search(series, replace(settings, effort=effort, seed=settings.seed + done), keys)
+        work = search(series, _round(settings, done), keys)
         keys = yield from stage(work, start, middle)
         strays, misses = yield from stage(body.measure(keys), middle, end)
         excess = strays / body.limits
@@ -55,13 +54,23 @@ def search_body(
             return keys
         if done == MOST_ROUNDS:
             break
-        series = _tightened(series, body, excess, misses, max(done - PATIENT_ROUNDS, 0))
+        series = _tightened(series, body, excess, misses, 0.7 ** max(done - PATIENT_ROUNDS, 0))
     return None
 
 
+def _round(settings: Settings, done: int) -> Settings:
+    """Drift moves the error about, so later rounds only drop keys, and the last only mend."""
+    generations = -(-settings.effort.generations // SEARCHES)
+    if done >= SEARCHES:
+        generations = min(generations, LATE_GENERATIONS) * (done < PATIENT_ROUNDS)
+        settings = replace(settings, crossover=0, mutation=0.1, elite=0.9)
+    effort = settings.effort._replace(generations=generations)
+    return replace(settings, effort=effort, seed=settings.seed + done)
+
+
 def _progress(rounds: float) -> float:
-    mending = 1 - 0.7 ** max(rounds - SEARCHES, 0)
-    return 0.8 * min(rounds / SEARCHES, 1) + 0.2 * mending
+    mending = 1 - 0.85 ** max(rounds - SEARCHES, 0)
+    return 0.6 * min(rounds / SEARCHES, 1) + 0.4 * mending
 
 
 def _shared_out(series: Sequence[Series], body: Body) -> list[Series]:
@@ -78,22 +87,22 @@ def _shared_out(series: Sequence[Series], body: Body) -> list[Series]:
 
 
 def _tightened(
-    series: Sequence[Series], body: Body, excess: Floats, misses: Floats, impatience: int
+    series: Sequence[Series], body: Body, excess: Floats, misses: Floats, deeper: float
 ) -> list[Series]:
     samples, bones = np.nonzero(excess > 1)
     allowed = np.full(misses.shape, np.inf)
     for bone in np.unique(bones):
         at = samples[bones == bone]
         blame = misses[at] * body.leverage[:, bone]
-        blamed = (blame > BLAMED * blame.max(axis=1, keepdims=True)) | (impatience > 3)
-        cut = misses[at] * AIM * 0.6**impatience / excess[at, bone, None]
+        blamed = (blame > deeper * BLAMED * blame.max(axis=1, keepdims=True)) | (deeper < 0.1)
+        cut = misses[at] * deeper * AIM / excess[at, bone, None]
         allowed[at] = np.minimum(allowed[at], np.where(blamed & (cut > 0), cut, np.inf))
 
     tightened = list(series)
-    for curve in np.flatnonzero(np.isfinite(allowed).any(axis=0)):
+    for curve in np.flatnonzero(np.isfinite(allowed).any(axis=0)).tolist():
         one, at = series[curve], np.flatnonzero(np.isfinite(allowed[:, curve]))
         tolerance, places = one.tolerance.copy(), one.frames.searchsorted(body.frames[at])
-        for offset in range(-SPREAD, SPREAD + 1):
+        for offset in (-1, 0, 1):
             near = (places + offset).clip(0, len(tolerance) - 1)
             np.minimum.at(tolerance, near, allowed[at, curve])
         tightened[curve] = replace(one, tolerance=tolerance)

@@ -3,7 +3,7 @@
 import bpy
 
 from ..scene.presets import register_paths, unregister_paths
-from . import characters, check, gait, presets, settings
+from . import characters, check, clean, clean_settings, gait, presets, settings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -11,6 +11,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         characters.FOOTFALL_OT_map_rig,
         gait.FOOTFALL_OT_generate_gait,
         check.FOOTFALL_OT_check_motion,
+        clean.FOOTFALL_OT_clean_curves,
         presets.FOOTFALL_OT_apply_preset,
         presets.FOOTFALL_OT_save_preset,
         presets.FOOTFALL_OT_remove_preset,
@@ -20,6 +21,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
 
 def register() -> None:
     settings.register()
+    clean_settings.register()
     _register_classes()
     check.register()
     register_paths()
@@ -29,4 +31,5 @@ def unregister() -> None:
     unregister_paths()
     check.unregister()
     _unregister_classes()
+    clean_settings.unregister()
     settings.unregister()

@@ -44,9 +44,12 @@ class ArmatureOperator(bpy.types.Operator):
             return True
         return False
 
+    def subject(self, context: bpy.types.Context) -> Any:
+        return active_armature(context)
+
     def execute(self, context: bpy.types.Context) -> Outcome:
         try:
-            self.run(active_armature(context))
+            self.run(self.subject(context))
         except FootfallError as error:
             return refuse(self, error)
         return {"FINISHED"}
@@ -68,7 +71,7 @@ class SteppedOperator(ArmatureOperator):
         finish(self.steps(armature))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        self._steps, self._timer = self.steps(active_armature(context)), None
+        self._steps, self._timer = self.steps(self.subject(context)), None
         outcome = self._advance(context, PATIENCE_S)
         if outcome == {"RUNNING_MODAL"}:
             self._timer = context.window_manager.event_timer_add(0.01, window=context.window)

@@ -6,7 +6,7 @@ Each has the name of `api.generate_gait`'s keyword. One that may be None has a `
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,12 +21,13 @@ from bpy.props import (
 
 from ..api.gait import MAX_KEYS_PER_FRAME
 from ..cpg.gaits import GAIT_NUMBERS, gait_names
+from ..ga.settings import WORLD_ERRORS_M
 from ..motion.controls import RANGES
 from ..rigs.rig_map import LEGS
 from ..scene.dials import DIAL_DEFAULTS, DIALS
 from ..scene.preset_format import MAX_SEED, MAX_SPEED_M_S
 
-OPTIONAL = ("speed", "frames", "duty", "phase_offsets")
+OPTIONAL = ("speed", "frames", "duty", "phase_offsets", "clean_error_m")
 GAIT_HELP = {
     "auto": "The gait that suits the speed and the body's size",
     "walk": "Always a foot on the ground",
@@ -57,20 +58,21 @@ def gait_items(kind: str | None) -> list[tuple[str, str, str, int]]:
     ]
 
 
+def limit_keywords(low: float, high: float, *, clamp: bool) -> dict[str, float]:
+    """Without `clamp` the limits are soft, so that a script's bad value is refused, not altered."""
+    return {"soft_min": low, "soft_max": high} | ({"min": low, "max": high} if clamp else {})
+
+
 def gait_properties(
     gaits: Callable[..., Any], *, clamp: bool, extra: Callable[[str], dict[str, Any]]
 ) -> dict[str, Any]:
-    """Annotations for a class. `extra` gives further keywords for the property of each name.
-
-    Without `clamp` the limits are soft, so that a script's bad value is refused and not altered.
-    """
+    """Annotations for a class. `extra` gives further keywords for the property of each name."""
     properties = {}
 
     def add(key: str, make: Callable[..., Any], label: str, tip: str, **keywords: Any) -> None:
         properties[key] = make(name=label, description=tip, **keywords, **extra(key))
 
-    def limits(low: float, high: float) -> dict[str, float]:
-        return {"soft_min": low, "soft_max": high} | ({"min": low, "max": high} if clamp else {})
+    limits = partial(limit_keywords, clamp=clamp)
 
     add("gait", EnumProperty, "Gait", "The pattern of footfalls", items=gaits, default=0)
     add("lead", EnumProperty, "Lead", "Which forefoot lands last", items=LEAD_ITEMS)
@@ -91,6 +93,12 @@ def gait_properties(
     )
     tip = "Keep the previous Footfall action instead of rewriting it"
     add("new_action", BoolProperty, "New Action", tip)
+    tip = "How far a joint or sole may stray for the sake of fewer keys, in metres"
+    shape: dict[str, Any] = {"default": 0.002, **limits(*WORLD_ERRORS_M)}
+    add("clean_error_m", FloatProperty, "Clean Error (m)", tip, **shape)
+    properties["clean_error_mm"] = in_millimetres("clean_error_m", "Clean (mm)")
+    tip = "Leave far fewer keys, with the feet still planted. This takes some seconds"
+    add("use_clean_error_m", BoolProperty, "Clean Curves", tip)
     add("seed", IntProperty, "Seed", "Which random variation", **limits(0, MAX_SEED))
     for key, dial in DIALS.items():
         shape = {"default": DIAL_DEFAULTS[key], "subtype": "FACTOR", **limits(*RANGES[key])}
@@ -110,6 +118,22 @@ def gait_properties(
     return properties
 
 
+def in_millimetres(key: str, label: str) -> Any:
+    """A field that shows and sets the property `key`, which is in metres at any unit scale."""
+    return FloatProperty(
+        name=label,
+        description="How far any joint or sole may stray, in millimetres",
+        min=1000 * WORLD_ERRORS_M[0],
+        max=1000 * WORLD_ERRORS_M[1],
+        soft_min=0.1,
+        soft_max=50,
+        step=10,
+        options={"HIDDEN", "SKIP_SAVE"},
+        get=lambda self: 1000 * getattr(self, key),
+        set=lambda self, value: setattr(self, key, value / 1000),
+    )
+
+
 KEYWORDS = (
     *("gait", "lead", "loop", "in_place", "keys_per_frame", "new_action", "seed"),
     *DIALS,
@@ -117,7 +141,7 @@ KEYWORDS = (
 )
 
 
-def _as_typed(value: float) -> float:
+def as_typed(value: float) -> float:
     """Blender stores 1.325 as 1.32500005; the shortest decimal that fits is what was meant."""
     return float(str(np.float32(value)))
 
@@ -125,9 +149,9 @@ def _as_typed(value: float) -> float:
 def read_options(source: Any, kind: str) -> dict[str, Any]:
     """The properties as keywords for `api.generate_gait`."""
     options = {key: getattr(source, key) for key in KEYWORDS}
-    options |= {key: _as_typed(value) for key, value in options.items() if type(value) is float}
+    options |= {key: as_typed(value) for key, value in options.items() if type(value) is float}
     options["frames"] = tuple(source.frames)
-    offsets = map(_as_typed, source.phase_offsets)
+    offsets = map(as_typed, source.phase_offsets)
     options["phase_offsets"] = dict(zip(LEGS[kind], offsets, strict=False))
     options["lead"] = None if source.lead == "auto" else source.lead
     return options | {key: None for key in OPTIONAL if not getattr(source, f"use_{key}")}

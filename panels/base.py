@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import blf
@@ -61,3 +61,14 @@ def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str,
     column.scale_y = 0.85
     for index, line in enumerate(wrap(text, width, lambda line: blf.dimensions(0, line)[0])):
         column.label(text=line, icon="BLANK1" if index else icon, translate=False)
+
+
+def table(layout: bpy.types.UILayout, rows: Iterable[tuple[str, str]]) -> None:
+    column = layout.column(align=True)
+    column.scale_y = 0.85
+    for label, value in rows:
+        split = column.split(factor=0.5)
+        name = split.row()
+        name.alignment = "RIGHT"
+        name.label(text=label)
+        split.label(text=value)

@@ -9,7 +9,7 @@ import bpy
 from ..batch.report import diagram_frames, figures, stances, timing
 from ..motion.check import MotionReport
 from ..operators.check import last_check
-from .base import CharacterPanel, character, paragraph
+from .base import CharacterPanel, character, paragraph, table
 
 SLIVER = 0.015  # of the diagram's width; Blender cannot draw a narrower widget
 TRACK_UNITS = 6.5  # just under the track's width in a sidebar of the default size
@@ -40,14 +40,7 @@ class FOOTFALL_PT_check(CharacterPanel):
             paragraph(layout, context, verdict, "CHECKMARK")
 
         _draw_diagram(layout.box().column(align=True), report)
-        column = layout.column(align=True)
-        column.scale_y = 0.85
-        for label, value in figures(report):
-            split = column.split(factor=0.5)
-            name = split.row()
-            name.alignment = "RIGHT"
-            name.label(text=label)
-            split.label(text=value)
+        table(layout, figures(report))
 
 
 def _draw_diagram(layout: bpy.types.UILayout, report: MotionReport) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import blf
 import bpy
-import imbuf  # type: ignore[import-not-found]
+import imbuf
 import numpy as np
 
 from ..rigs.arrays import Floats

@@ -24,6 +24,11 @@ def kind(curve: bpy.types.FCurve) -> str:
     return curve.data_path.rpartition(".")[2].removeprefix("delta_")
 
 
+def radians_per_unit(curve: bpy.types.FCurve) -> float:
+    """About how far a small change turns the bone; 0 for a curve that is no rotation."""
+    return {EULER: 1.0, QUATERNION: 2.0}.get(kind(curve), 0.0)
+
+
 def quaternions(tracks: Iterable[Track]) -> list[list[Track]]:
     """The quaternion tracks, by the rotation that they belong to."""
     groups = defaultdict(list)
@@ -91,7 +96,7 @@ def _shared(chord: float, ranges: list[float]) -> list[float]:
 
 
 def _least_length(group: list[Track]) -> float:
-    """Blender normalises a quaternion after interpolating it, which magnifies a short one's error."""
+    """Blender normalises an interpolated quaternion, which magnifies a short one's error."""
     if len(group) < 4:
         return 1.0
     keys = max(group, key=lambda track: len(track.keys)).frames

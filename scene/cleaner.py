@@ -21,7 +21,7 @@ from .stand_in import StandIn
 from .tracks import Track, quarter_frames, sample
 
 # A planted bone gets this share of the bound, and no more than this share of the body's height.
-PLANTED_SHARE, PLANTED_HEIGHTS = 0.5, 0.001
+PLANTED_SHARE, PLANTED_HEIGHTS = 0.4, 0.0005
 # A curve that stands still for this long is held to this share of its tolerance there.
 HOLD_S, HOLD_SHARE = 0.25, 0.05
 NUDGE = 2  # tolerances
@@ -45,7 +45,7 @@ class Cleaner:
             rounding = _rounding(at, values)
             tolerance = np.maximum(bound - rounding, rounding.min()) * self._holds(at, values)
             self.series.append(track.series(at, values, tolerance, loop=loop))
-            self.bounds.append(max(bound, 4 * rounding.min()))
+            self.bounds.append(max(bound, 4 * float(rounding.min())))
 
     def _holds(self, frames: Floats, values: Floats) -> Floats:
         """A share of the tolerance for each sample, so that a held pose does not drift."""
@@ -67,25 +67,25 @@ class Cleaner:
         frames, leverage = yield from stage(self._study(actor), 0, 0.1)
         planted_m = min(PLANTED_SHARE * limit_m, PLANTED_HEIGHTS * actor.height_m or limit_m)
         limits = np.where(actor.planted(), planted_m, limit_m)
-        worst_m = 0.0
+        strays, misses = np.zeros(limits.shape), np.zeros((len(frames), len(leverage)), np.float32)
 
         def measure(found: Sequence[Keys]) -> Work[tuple[Floats, Floats]]:
-            nonlocal worst_m
             self._show(found)
-            strays = yield from actor.strays_m()
-            worst_m, misses = float(strays.max()), np.empty((len(frames), len(found)), np.float32)
+            changed = np.zeros(len(frames), bool)
             for track, series, column in zip(self.tracks, self.series, misses.T, strict=True):
-                miss = np.abs(self.misses(track, series))
-                column[:] = np.interp(frames, series.frames, miss, left=0, right=0)
-                yield 1.0
-            return strays, misses
+                miss = np.interp(frames, series.frames, self.misses(track, series), 0, 0)
+                changed |= miss.astype(np.float32) != column
+                column[:] = miss
+                yield 0.0
+            strays[changed] = yield from actor.strays_m(np.flatnonzero(changed))
+            return strays, np.abs(misses)
 
         body = Body(frames, limits, leverage, measure)
         if (yield from stage(search_body(self.series, body, settings), 0.1, 1)) is None:
             for track in self.tracks:
                 write_table(track.curve, track.table)
             return 0.0
-        return worst_m
+        return float(strays.max())
 
     def to_poses(self, actor: StandIn | None, budget: int) -> Work[tuple[Floats, float | None]]:
         """Returns the poses' frames, and how far the worst point strays."""
@@ -108,7 +108,9 @@ class Cleaner:
             yield 0.7
         if actor is None:
             return poses, None
-        return poses, float((yield from stage(actor.strays_m(), 0.7, 1)).max())
+        return poses, float(
+            (yield from stage(actor.strays_m(np.arange(len(frames))), 0.7, 1)).max()
+        )
 
     def misses(self, track: Track, series: Series) -> Floats:
         return sample(track.curve, series.frames) - series.values
@@ -136,7 +138,7 @@ def _rounding(frames: Floats, values: Floats) -> Floats:
 
 
 def _at_poses(series: Series, poses: Floats) -> Series:
-    """The series with its sites on the poses, and no bound. One that is still keeps just its ends."""
+    """The series with its sites on the poses, and no bound. A still one keeps just its ends."""
     frames = series.frames
     moves = np.ptp(series.values) > 1e-2 * series.tolerance.max()
     inner = poses[1:-1][(poses[1:-1] > frames[0]) & (poses[1:-1] < frames[-1]) & moves]

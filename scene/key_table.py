@@ -65,7 +65,7 @@ def _slopes(steps: Floats, otherwise: Floats | float) -> Floats:
 
 
 def set_slopes(table: KeyTable, slopes: Floats) -> None:
-    """Put each handle a third of the way to the next key, which makes the curve a Hermite spline."""
+    """Put each handle a third of the way to the next key, which makes a Hermite spline."""
     frames, values = table["co"].astype(float).T
     thirds = np.diff(frames) / 3 if len(table) > 1 else np.ones(1)
     reaches = -np.r_[thirds[0], thirds][: len(table)], np.r_[thirds, thirds[-1]][: len(table)]

@@ -13,7 +13,7 @@ from ..ga.denoise import denoise, noise_level
 from ..ga.spikes import remove_spikes
 from ..progress import Work, stage
 from ..rigs.arrays import Bools, Floats
-from .channels import EULER, QUATERNION, kind, quaternions
+from .channels import EULER, kind, quaternions, radians_per_unit
 from .key_table import ALIGNED, BEZIER, POINTS, set_slopes, write_table
 from .tracks import Track, sample
 
@@ -61,14 +61,13 @@ def _remap(track: Track, scale: Floats, shift: Floats) -> bool:
 
 def smooth(
     tracks: Sequence[Track],
-    tolerances: Mapping[Track, float],
     fps: float,
-    *,
     strength: float,
-    spikes: bool,
+    tolerances: Mapping[Track, float] | None,
+    *,
     loop: bool,
 ) -> Work[list[float]]:
-    """Remove spikes, then noise, from the baked tracks. Returns the frames that had a spike."""
+    """Denoise the baked tracks. Given their `tolerances`, remove spikes first, and say where."""
     found: set[float] = set()
     groups = _evenly_timed(tracks, fps)
     for number, ((first, last, count), group) in enumerate(groups.items()):
@@ -76,7 +75,7 @@ def smooth(
         loops = loop and not any(group[0].inside)
         raw = np.column_stack([sample(track.curve, grid) for track in group])
         values, changed = raw, np.zeros(raw.shape, bool)
-        if spikes:
+        if tolerances:
             least = LEAST_SPIKE * np.array([tolerances[track] for track in group])
             values, changed = remove_spikes(values, least, loop=loops)
             found.update(grid[changed.any(axis=1)].tolist())
@@ -96,10 +95,10 @@ def smooth(
 
 def jitter_deg(tracks: Sequence[Track], fps: float) -> float:
     """The noise that is left on the baked rotation curves, as their RMS."""
-    turning = [t for t in tracks if kind(t.curve) in (EULER, QUATERNION) and np.ptp(t.values)]
+    turning = [t for t in tracks if radians_per_unit(t.curve) and np.ptp(t.values)]
     levels = [
         noise_level(sample(track.curve, np.linspace(*timing))[:, None])[0]
-        * (2 if kind(track.curve) == QUATERNION else 1)
+        * radians_per_unit(track.curve)
         for timing, group in _evenly_timed(turning, fps).items()
         for track in group
     ]

@@ -12,10 +12,10 @@ import bpy
 import numpy as np
 
 from ..errors import FootfallError
-from ..ga import contacts
+from ..ga.contacts import Contacts, by_foot, find_contacts
 from ..ga.series import starts
 from ..progress import Work, stage
-from ..rigs.arrays import Bools, Floats
+from ..rigs.arrays import Bools, Floats, Ints
 from .landmarks import find_landmarks
 from .tracks import Track
 from .units import frames_per_second, metres_per_unit
@@ -51,24 +51,27 @@ def stand_in(
 class StandIn:
     """`watch` records the motion as it is; the other methods compare with that."""
 
-    def __init__(self, obj: bpy.types.Object, copy: bpy.types.Object, scene: bpy.types.Scene):
+    def __init__(
+        self, obj: bpy.types.Object, copy: bpy.types.Object, scene: bpy.types.Scene
+    ) -> None:
         self._name, self._copy, self._scene = obj.name, copy, scene
         self._marks, self._metres = find_landmarks(obj), metres_per_unit(bpy.context.scene)
         self._firsts = starts(self._marks.counts)
-        self._frames, self._watched = np.empty(0), np.empty((0, len(self._marks.points), 3))
+        self._frames: Floats = np.empty(0)
+        self._watched: Floats = np.empty(0)
 
     def watch(self, frames: Floats) -> Work[None]:
         self._frames = frames
         self._watched = np.empty((len(frames), len(self._marks.points), 3))
-        for block in self._blocks():
+        for block in self._blocks(len(frames)):
             self._watched[block] = self._points(frames[block])
             yield block.start / len(frames)
 
-    def strays_m(self) -> Work[Floats]:
+    def strays_m(self, samples: Ints) -> Work[Floats]:
         """How far each bone is now (samples, bones) from where it was."""
-        strays = np.empty((len(self._frames), len(self._firsts)))
-        for block in self._blocks():
-            strays[block] = self._moved(block)
+        strays = np.empty((len(samples), len(self._firsts)))
+        for block in self._blocks(len(samples)):
+            strays[block] = self._moved(samples[block])
             yield block.start / len(strays)
         return strays
 
@@ -77,7 +80,6 @@ class StandIn:
         count, moved = len(self._frames), np.zeros((len(tracks), len(self._firsts)))
         probes = min(PROBES, count)
         apart = count // probes  # so many tracks can be nudged at once, each at its own samples
-        self._copy.animation_data.action.update_tag()
         for first in range(0, len(tracks), apart):
             batch = range(first, min(first + apart, len(tracks)))
             samples = np.arange(len(batch))[:, None] + apart * np.arange(probes)
@@ -86,7 +88,7 @@ class StandIn:
         rounding = NO_LEVERAGE * np.abs(self._watched).max()
         return np.where(moved > rounding, moved, 0) / np.array(nudges)[:, None]
 
-    def _nudged(self, nudges: list[tuple[Track, float]], samples: Floats) -> Work[Floats]:
+    def _nudged(self, nudges: list[tuple[Track, float]], samples: Ints) -> Work[Floats]:
         added, frames = [], self._frames
         halfway = np.r_[frames[0] - 1, (frames[1:] + frames[:-1]) / 2, frames[-1] + 1]
         for (track, nudge), own in zip(nudges, samples, strict=True):
@@ -110,30 +112,28 @@ class StandIn:
     def height_m(self) -> float:
         return float(np.ptp(self._watched[..., 2], axis=1).max())
 
-    def on_floor(self) -> Bools:
-        """Which bones are on the floor (samples, bones)."""
-        down = np.zeros((len(self._frames), len(self._firsts)), bool)
-        if (body := self._marks.is_body).any():
-            lowest = np.minimum.reduceat(self._watched[..., 2], self._firsts, axis=1)
-            down[:, body] = contacts.on_floor(lowest[:, body], self.height_m)
-        return down
-
     def planted(self) -> Bools:
-        """Which bones are on the floor, or at rest anywhere (samples, bones)."""
-        seconds = self._frames / frames_per_second(self._scene)
-        speeds = np.linalg.norm(np.gradient(self._watched, seconds, axis=0), axis=-1)
-        resting = contacts.at_rest(np.minimum.reduceat(speeds, self._firsts, axis=1), self.height_m)
-        return self.on_floor() | (resting & self._marks.is_body)
+        """Which bones are at rest on something (samples, bones)."""
+        return self._contacts().resting
 
     def feet_down(self) -> Bools:
-        return contacts.by_foot(self.on_floor(), self._marks.parents)
+        """(samples, feet)"""
+        return by_foot(self._contacts().feet_down, self._marks.parents)
 
-    def _blocks(self) -> Iterator[slice]:
+    def _contacts(self) -> Contacts:
+        marks, seconds = self._marks, self._frames / frames_per_second(self._scene)
+        masks = np.zeros((2, len(seconds), len(marks.counts)), bool)
+        if (body := marks.is_body).any():
+            points, firsts = self._watched[:, body.repeat(marks.counts)], starts(marks.counts[body])
+            masks[..., body] = find_contacts(points, firsts, seconds, self.height_m)
+        return Contacts(*masks)
+
+    def _blocks(self, count: int) -> Iterator[slice]:
         self._copy.animation_data.action.update_tag()
-        firsts = range(0, len(self._frames), SAMPLES_AT_ONCE)
+        firsts = range(0, count, SAMPLES_AT_ONCE)
         return (slice(first, first + SAMPLES_AT_ONCE) for first in firsts)
 
-    def _moved(self, samples: slice | Floats) -> Floats:
+    def _moved(self, samples: Ints) -> Floats:
         moves = self._points(self._frames[samples]) - self._watched[samples]
         return np.maximum.reduceat(np.linalg.norm(moves, axis=-1), self._firsts, axis=1)
 

@@ -59,3 +59,30 @@ def extension(
     footfall.register()
     yield
     footfall.unregister()  # bpy 4.5 hangs at exit while an operator is registered
+
+
+@pytest.fixture(scope="session")
+def keyed():
+    """Key an object's channel on these frames, making an empty to hold it if none is given."""
+    import bpy
+
+    from footfall.scene.actions import fcurves
+
+    def key(values, obj=None, path="rotation_euler", index=0, frames=None, interpolation="BEZIER"):
+        if obj is None:
+            obj = bpy.data.objects.new("Prop", None)
+            bpy.context.scene.collection.objects.link(obj)
+            bpy.context.view_layer.objects.active = obj
+        frames = list(range(len(values)) if frames is None else frames)
+        is_array = hasattr(obj.path_resolve(path), "__len__")
+        obj.keyframe_insert(path, index=index if is_array else -1, frame=frames[0])
+        own = fcurves(obj.animation_data.action, obj.animation_data.action_slot)
+        curve = next(c for c in own if (c.data_path, c.array_index) == (path, index))
+        curve.keyframe_points.add(len(values) - 1)
+        for point, frame, value in zip(curve.keyframe_points, frames, values, strict=True):
+            point.co, point.interpolation = (frame, value), interpolation
+            point.handle_left_type = point.handle_right_type = "AUTO_CLAMPED"
+        curve.update()
+        return obj, curve
+
+    return key

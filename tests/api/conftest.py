@@ -34,3 +34,24 @@ def reopen():
         return next(obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE")
 
     return save_and_open
+
+
+@pytest.fixture(scope="session")
+def twin():
+    """The curve for the same channel in the action that the object now plays."""
+    from footfall.scene.actions import fcurves
+
+    def find(obj, curve):
+        own = fcurves(obj.animation_data.action, obj.animation_data.action_slot)
+        channel = curve.data_path, curve.array_index
+        return next(c for c in own if (c.data_path, c.array_index) == channel)
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def quarters():
+    """A curve's values on every quarter frame from `first` to `last`."""
+    return lambda curve, first, last: np.array(
+        [curve.evaluate(frame) for frame in np.arange(first, last + 0.01, 0.25)]
+    )

@@ -27,6 +27,8 @@ def test_disabling_leaves_nothing_behind(extension: None) -> None:
         assert not [name for name in dir(bpy.types) if name.startswith("FOOTFALL")]
         assert not hasattr(bpy.types.Object, "footfall")
         assert not bpy.types.VIEW3D_MT_armature_add.is_extended()
+        assert not hasattr(bpy.types.Scene, "footfall_clean")
+        assert not bpy.types.GRAPH_MT_key.is_extended()
         assert not bpy.utils.preset_paths("footfall")
         handlers = bpy.app.handlers.depsgraph_update_post
         assert not [h for h in handlers if h.__module__.startswith("footfall")]
