@@ -55,7 +55,7 @@ def test_the_bound_is_in_metres_through_constraints_and_scale(scene, keyed, ends
     before = ends(rig, 0, 59)
     result = api.clean_curves(rig, max_world_error_m=0.003, effort="quick")
     assert 0.05 < furthest(ends(rig, 0, 59), before) <= 0.3
-    assert result.keys_after < 20
+    assert result.keys_after < result.keys_before / 2
 
 
 def test_a_plain_object_is_held_by_its_corners(scene, keyed):
