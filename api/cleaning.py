@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import FootfallError, Notice
 from ..ga.settings import Settings
 from ..progress import Work, stage
+from ..rigs import rotations
 from ..rigs.arrays import Floats
 from ..scene import channels, mending
 from ..scene.choice import choose_tracks, label, left_alone
@@ -66,11 +67,11 @@ def clean_in_place(
     if not tracks:
         return Figures(warnings=warnings, keys_before=keys_before, keys_after=keys_before)
     _require_modest(tracks)
+    yield 0.0
 
-    if unwrapped := mending.unwrap(tracks, fps):
-        message = f"Mended angle wraps or quaternion sign flips on {unwrapped} of the curves."
-        warnings += (Notice("unwrapped", None, message),)
-    jitter_before, loop = mending.jitter_deg(tracks, fps), _loops(action, tracks)
+    warnings += _jump_notices(tracks, (yield from mending.unwrap(tracks, fps)))
+    jitter_before = yield from stage(mending.jitter_deg(tracks, fps), 0, 0)
+    loop = _loops(action, tracks)
     smoothed_rad, spikes = yield from stage(_smooth(owner, tracks, plan, fps, loop=loop), 0, 0.05)
     warnings += _spike_notices(spikes)
 
@@ -84,14 +85,17 @@ def clean_in_place(
                 cleaner.to_poses(actor, plan.key_poses), 0.08, 1
             )
             if stepped := [label(track.curve) for track in tracks if track.kept[:-1].any()]:
-                warnings += (left_alone("stepped", "holding steps or easings", stepped),)
+                warnings += (left_alone("stepped", "holding steps, easings or flips", stepped),)
         elif actor and plan.max_world_error_m:
             bounded = cleaner.in_world(actor, plan.max_world_error_m, plan.settings)
-            world_error_m = yield from stage(bounded, 0.08, 1)
+            if (world_error_m := (yield from stage(bounded, 0.08, 1))) is None:
+                message = "No keys were removed, because the bound could not be met. Loosen it."
+                world_error_m, warnings = 0.0, (*warnings, Notice("too_tight", None, message))
         else:
             yield from stage(cleaner.by_channel(plan.settings), 0.08, 1)
 
     angle_error_rad, distance_error_m = yield from _channel_errors(owner, cleaner)
+    jitter_after = yield from stage(mending.jitter_deg(tracks, fps), 1, 1)
     return Figures(
         warnings=warnings,
         keys_before=keys_before,
@@ -101,7 +105,7 @@ def clean_in_place(
         world_error_m=world_error_m,
         smoothed_deg=math.degrees(smoothed_rad),
         jitter_before_deg=jitter_before,
-        jitter_after_deg=mending.jitter_deg(tracks, fps),
+        jitter_after_deg=jitter_after,
         pose_frames=tuple(poses.tolist()),
     )
 
@@ -125,7 +129,7 @@ def _require_modest(tracks: Sequence[Track]) -> None:
 
 def _loops(action: bpy.types.Action, tracks: Sequence[Track]) -> bool:
     """Whether it is marked as a cycle, or most of what moves ends where it began."""
-    if action.use_cyclic or any(m.type == "CYCLES" for t in tracks for m in t.curve.modifiers):
+    if action.use_cyclic or any(track.cycles for track in tracks):
         return True
     moving = [values for t in tracks if np.ptp(values := t.table["co"][:, 1]) > 1e-4]
     return sum(abs(v[-1] - v[0]) < 1e-3 * np.ptp(v) for v in moving) > len(moving) / 2
@@ -148,6 +152,22 @@ def _smooth(
     return float(max(turns)), found
 
 
+def _jump_notices(tracks: Sequence[Track], unwrapped: int) -> tuple[Notice, ...]:
+    notices = []
+    if unwrapped:
+        message = f"Mended angle wraps or quaternion sign flips on {unwrapped} of the curves."
+        notices.append(Notice("unwrapped", None, message))
+    if jumping := [track for track in tracks if len(track.jumps)]:
+        frame = float(jumping[0].frames[jumping[0].jumps[0]])
+        message = (
+            f"A wrap or a sign flip was left on {len(jumping)} of the curves, such as "
+            f"{label(jumping[0].curve)} after frame {frame:g}. To mend it, clean up to the last "
+            "key, with all of the rotation's curves chosen and keyed on the same frames."
+        )
+        notices.append(Notice("flipped", frame, message))
+    return tuple(notices)
+
+
 def _spike_notices(frames: list[float]) -> tuple[Notice, ...]:
     if not frames:
         return ()
@@ -158,19 +178,23 @@ def _spike_notices(frames: list[float]) -> tuple[Notice, ...]:
 
 def _channel_errors(owner: bpy.types.ID, cleaner: Cleaner) -> Work[tuple[float, float]]:
     """The worst of any rotation, in radians, and of any location channel, in metres."""
-    angle_rad = distance_m = 0.0
+    worst_rad = distance_m = 0.0
     misses = {}
     for track, series in zip(cleaner.tracks, cleaner.series, strict=True):
-        miss, meaning = np.abs(cleaner.misses(track, series)), channels.kind(track.curve)
+        miss, meaning = cleaner.misses(track, series), channels.kind(track.curve)
         if meaning == channels.QUATERNION:
             misses[track] = series.frames, miss
         elif meaning == channels.LOCATION:
-            distance_m = max(distance_m, miss.max() * channels.unit_m(owner, track.curve))
+            distance_m = max(distance_m, np.abs(miss).max() * channels.unit_m(owner, track.curve))
         elif meaning in (channels.EULER, channels.AXIS_ANGLE):
-            angle_rad = max(angle_rad, miss.max())
+            worst_rad = max(worst_rad, np.abs(miss).max())
         yield 1.0
     for group in channels.quaternions(cleaner.tracks):
         frames = max((misses[track][0] for track in group), key=len)
-        chord = np.linalg.norm([np.interp(frames, *misses[track]) for track in group], axis=0)
-        angle_rad = max(angle_rad, 2 * math.asin(min(chord.max(), 1)))
-    return float(angle_rad), float(distance_m)
+        now = channels.rotations(group[0].curve, frames)
+        was = now.copy()
+        for track in group:
+            was[:, track.curve.array_index] -= np.interp(frames, *misses[track])
+        worst_rad = np.fmax.reduce(rotations.angle_rad(was, now), initial=worst_rad)
+        yield 1.0
+    return float(worst_rad), float(distance_m)

@@ -38,6 +38,17 @@ def quaternions(tracks: Iterable[Track]) -> list[list[Track]]:
     return [sorted(group, key=lambda track: track.curve.array_index) for group in groups.values()]
 
 
+def rotations(curve: bpy.types.FCurve, frames: Floats) -> Floats:
+    """The whole quaternion (frames, 4) that this curve is part of, chosen for cleaning or not."""
+    bags = (bag.fcurves for bag in curve.id_data.layers[0].strips[0].channelbags)
+    bag = next(bag for bag in bags if bag.find(curve.data_path, index=curve.array_index) == curve)
+    whole = np.tile([1.0, 0, 0, 0], (len(frames), 1))
+    for index in range(4):
+        if sibling := bag.find(curve.data_path, index=index):
+            whole[:, index] = sample(sibling, frames)
+    return whole
+
+
 def size_m(owner: bpy.types.ID) -> float:
     """The longest side of the object, or of an armature's joints at rest."""
     if not isinstance(owner, bpy.types.Object):
@@ -97,8 +108,8 @@ def _shared(chord: float, ranges: list[float]) -> list[float]:
 
 def _least_length(group: list[Track]) -> float:
     """Blender normalises an interpolated quaternion, which magnifies a short one's error."""
-    if len(group) < 4:
-        return 1.0
-    keys = max(group, key=lambda track: len(track.keys)).frames
-    frames = np.r_[keys, (keys[1:] + keys[:-1]) / 2]
-    return float(np.linalg.norm([sample(track.curve, frames) for track in group], axis=0).min())
+    densest = max(group, key=lambda track: len(track.keys))
+    keys = densest.frames
+    frames = np.r_[keys, np.delete((keys[1:] + keys[:-1]) / 2, densest.jumps)]
+    lengths = np.linalg.norm(rotations(densest.curve, frames), axis=1)
+    return float(lengths[np.isfinite(lengths)].min(initial=1))

@@ -19,7 +19,7 @@ REASONS = {
     "discrete": "on a switch, a menu or a whole number",
     "stepped": "stepped",
     "baked": "baked to samples (use Key > Samples to Keys)",
-    "out_of_order": "holding keys that are out of order",
+    "out_of_order": "holding keys that are out of order or at the same time",
 }
 MOST_NAMED = 3
 
@@ -63,7 +63,7 @@ def _reason(
         return "baked"
     if not all(np.isfinite(table[name]).all() for name in POINTS):
         return "not_a_number"
-    if (np.diff(table["co"][:, 0]) < 0).any():
+    if (np.diff(table["co"][:, 0]) <= 0).any():
         return "out_of_order"
     if len(table[span]) <= 2:  # nothing to gain, so nothing to report
         return None

@@ -41,6 +41,7 @@ class Cleaner:
             samples.append(sample(track.curve, at))
             yield len(samples) / len(frames)
         bounds = channels.tolerances(owner, self.tracks, samples, angle_rad)
+        yield 1.0
         for track, at, values, bound in zip(self.tracks, frames, samples, bounds, strict=True):
             rounding = _rounding(at, values)
             tolerance = np.maximum(bound - rounding, rounding.min()) * self._holds(at, values)
@@ -55,22 +56,23 @@ class Cleaner:
 
     def by_channel(self, settings: Settings) -> Work[None]:
         found = yield from search(self.series, settings)
-        self._show(found)
+        yield from stage(self._show(found), 1, 1)
         for track, series, bound in zip(self.tracks, self.series, self.bounds, strict=True):
             # Blender has the last word on the bound.
             if not np.abs(self.misses(track, series)).max() <= bound:
                 write_table(track.curve, track.table)
             yield 1.0
 
-    def in_world(self, actor: StandIn, limit_m: float, settings: Settings) -> Work[float]:
-        """Returns how far the worst point strays."""
+    def in_world(self, actor: StandIn, limit_m: float, settings: Settings) -> Work[float | None]:
+        """Returns how far the worst point strays, or None if it gave up and changed nothing."""
         frames, leverage = yield from stage(self._study(actor), 0, 0.1)
         planted_m = min(PLANTED_SHARE * limit_m, PLANTED_HEIGHTS * actor.height_m or limit_m)
         limits = np.where(actor.planted(), planted_m, limit_m)
+        yield 0.1
         strays, misses = np.zeros(limits.shape), np.zeros((len(frames), len(leverage)), np.float32)
 
         def measure(found: Sequence[Keys]) -> Work[tuple[Floats, Floats]]:
-            self._show(found)
+            yield from stage(self._show(found), 0, 0)
             changed = np.zeros(len(frames), bool)
             for track, series, column in zip(self.tracks, self.series, misses.T, strict=True):
                 miss = np.interp(frames, series.frames, self.misses(track, series), 0, 0)
@@ -84,7 +86,7 @@ class Cleaner:
         if (yield from stage(search_body(self.series, body, settings), 0.1, 1)) is None:
             for track in self.tracks:
                 write_table(track.curve, track.table)
-            return 0.0
+            return None
         return float(strays.max())
 
     def to_poses(self, actor: StandIn | None, budget: int) -> Work[tuple[Floats, float | None]]:
@@ -98,6 +100,7 @@ class Cleaner:
             frames, leverage = yield from stage(self._study(actor), 0, 0.6)
             weights = np.linalg.norm(leverage, axis=1) if leverage.any() else weights
             down = actor.feet_down()[frames.searchsorted(whole)]
+            yield 0.6
         motion = np.column_stack([np.interp(whole, one.frames, one.values) for one in self.series])
         poses = whole[choose_poses(motion * weights, self.fps, budget, down)]
         poses[[0, -1]] = first, last
@@ -115,9 +118,10 @@ class Cleaner:
     def misses(self, track: Track, series: Series) -> Floats:
         return sample(track.curve, series.frames) - series.values
 
-    def _show(self, found: Sequence[Keys]) -> None:
+    def _show(self, found: Sequence[Keys]) -> Work[None]:
         for track, series, keys in zip(self.tracks, self.series, found, strict=True):
             track.show(series, keys)
+            yield 0.0
 
     def _extent(self) -> tuple[float, float]:
         return min(s.frames[0] for s in self.series), max(s.frames[-1] for s in self.series)

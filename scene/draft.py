@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -53,7 +54,7 @@ def scratch(action: bpy.types.Action) -> Iterator[bpy.types.Action]:
 def adopt(owner: bpy.types.ID, draft: bpy.types.Action) -> None:
     """Play this copy of the owner's action, and keep the original in the file."""
     animation = require_action(owner)
-    draft.name = animation.action.name.removesuffix(SUFFIX) + SUFFIX
+    draft.name = re.sub(rf"{SUFFIX}(\.\d+)?$", "", animation.action.name) + SUFFIX
     draft.pop(STAMP_KEY, None)  # it is the animator's now, and no gait may overwrite it
     assign(animation, draft, draft.slots[animation.action_slot.identifier])
     draft.update_tag()

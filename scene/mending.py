@@ -13,7 +13,7 @@ from ..ga.denoise import denoise, noise_level
 from ..ga.spikes import remove_spikes
 from ..progress import Work, stage
 from ..rigs.arrays import Bools, Floats
-from .channels import EULER, kind, quaternions, radians_per_unit
+from .channels import EULER, kind, quaternions, radians_per_unit, rotations
 from .key_table import ALIGNED, BEZIER, POINTS, set_slopes, write_table
 from .tracks import Track, sample
 
@@ -24,19 +24,38 @@ LEAST_SPIKE = 4  # tolerances
 FADE_KEYS = 3  # over which smoothing sets in, where the curve goes on past the range
 
 
-def unwrap(tracks: Sequence[Track], fps: float) -> int:
-    """Make Euler angles and quaternion signs continuous. Returns how many curves changed."""
+def unwrap(tracks: Sequence[Track], fps: float) -> Work[int]:
+    """Make Euler angles and quaternion signs continuous. Returns how many curves changed.
+
+    A jump that cannot be mended without changing other keys is noted on its track.
+    """
     changed = 0
     for track in tracks:
         if kind(track.curve) == EULER:
             turns = wraps.whole_turns(track.values, _close(track, fps))
             changed += _remap(track, np.ones(len(turns)), turns)
+            _note_jumps(track, wraps.whole_turns(track.values, _close(track, fps)))
+            yield 0.0
     for group in quaternions(tracks):
-        if len(group) == 4 and all(np.array_equal(t.frames, group[0].frames) for t in group):
-            values = np.column_stack([track.values for track in group])
-            signs = wraps.signs(values, _close(group[0], fps))
+        frames = group[0].frames
+        whole = rotations(group[0].curve, frames)
+        together = all(np.array_equal(track.frames, frames) for track in group)
+        # Only a component that is always zero may be left out of a change of sign.
+        if together and not np.delete(whole, [t.curve.array_index for t in group], axis=1).any():
+            signs = wraps.signs(whole, _close(group[0], fps))
+            if (signs > 0).all():
+                yield 0.0
+                continue
             changed += sum(_remap(track, signs, 0 * signs) for track in group)
+        for track in group:
+            whole = rotations(track.curve, track.frames)
+            _note_jumps(track, wraps.signs(whole, _close(track, fps)))
+            yield 0.0
     return changed
+
+
+def _note_jumps(track: Track, cure: Floats) -> None:
+    track.jumps = np.flatnonzero((np.diff(cure) != 0) & ~track.kept[:-1])
 
 
 def _close(track: Track, fps: float) -> Bools:
@@ -75,6 +94,7 @@ def smooth(
         loops = loop and not any(group[0].inside)
         raw = np.column_stack([sample(track.curve, grid) for track in group])
         values, changed = raw, np.zeros(raw.shape, bool)
+        yield number / len(groups)
         if tolerances:
             least = LEAST_SPIKE * np.array([tolerances[track] for track in group])
             values, changed = remove_spikes(values, least, loop=loops)
@@ -90,18 +110,19 @@ def smooth(
                 near = np.interp(track.frames, grid, np.convolve(touched, np.ones(5), "same")) > 0
                 at_keys = evaluate(grid, new, slopes, track.frames)
                 _reshape(track, at_keys, np.interp(track.frames, grid, slopes), near)
+                yield (number + 1) / len(groups)
     return sorted(found)
 
 
-def jitter_deg(tracks: Sequence[Track], fps: float) -> float:
+def jitter_deg(tracks: Sequence[Track], fps: float) -> Work[float]:
     """The noise that is left on the baked rotation curves, as their RMS."""
     turning = [t for t in tracks if radians_per_unit(t.curve) and np.ptp(t.values)]
-    levels = [
-        noise_level(sample(track.curve, np.linspace(*timing))[:, None])[0]
-        * radians_per_unit(track.curve)
-        for timing, group in _evenly_timed(turning, fps).items()
-        for track in group
-    ]
+    levels = []
+    for timing, group in _evenly_timed(turning, fps).items():
+        for track in group:
+            values = sample(track.curve, np.linspace(*timing))
+            levels.append(noise_level(values[:, None])[0] * radians_per_unit(track.curve))
+            yield len(levels) / len(turning)
     return float(np.degrees(np.sqrt(np.mean(np.square(levels))))) if levels else 0.0
 
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import bpy
 import numpy as np
 
 from ..ga.series import Keys, Series
-from ..rigs.arrays import Bools, Floats
+from ..rigs.arrays import Bools, Floats, Ints
 from .key_table import (
     ALIGNED,
     BEZIER,
+    CONSTANT,
     FREE,
     LINEAR,
     KeyTable,
@@ -23,6 +24,7 @@ from .key_table import (
 
 SAMPLES_PER_FRAME = 4
 SAME_TIME = 2e-3  # frames
+HANDLE_TYPES = ("handle_left_type", "handle_right_type")
 
 
 @dataclass(eq=False)
@@ -30,6 +32,8 @@ class Track:
     curve: bpy.types.FCurve
     table: KeyTable  # every key, as it was or as it was mended
     span: slice  # the keys that may change
+    # Those of them that are followed by a flip or a wrap that could not be mended.
+    jumps: Ints = field(default_factory=lambda: np.empty(0, int))
 
     @property
     def keys(self) -> KeyTable:
@@ -49,9 +53,14 @@ class Track:
         return self.span.start > 0, self.span.stop < len(self.table)
 
     @property
+    def cycles(self) -> bool:
+        return any(modifier.type == "CYCLES" for modifier in self.curve.modifiers)
+
+    @property
     def kept(self) -> Bools:
-        """The keys that are followed by a step, an easing, or another key at the same time."""
+        """The keys that are followed by a step, an easing, a jump, or at once by another key."""
         plain = np.isin(self.keys["interpolation"], (BEZIER, LINEAR))
+        plain[self.jumps] = False
         return ~plain | (np.diff(self.frames, append=np.inf) < 4 * SAME_TIME)
 
     @property
@@ -71,9 +80,11 @@ class Track:
         self, slopes: Floats, tolerance: float, *, loop: bool
     ) -> tuple[float | None, float | None]:
         """An end's slope is held wherever the motion goes on past it."""
-        first, last = float(slopes[0, 0]), float(slopes[1, -1])
-        step = self.frames[1] - self.frames[0]
-        if loop and not any(self.inside) and abs(first - last) * step < 4 * tolerance:
+        slight = 4 * tolerance / (self.frames[1] - self.frames[0])
+        outer, inner = slopes[[0, 1], [0, -1]], slopes[[1, 0], [0, -1]]
+        # A corner stays one: the slope of a jump outside would throw a long segment far off.
+        first, last = np.where(np.abs(outer - inner) < slight, outer, inner).tolist()
+        if loop and not any(self.inside) and abs(first - last) < slight:
             first = last = (first + last) / 2
         goes_on = loop or self.curve.extrapolation == "LINEAR"
         before, after = self.inside
@@ -101,11 +112,32 @@ class Track:
         new["handle_right"][right] = old["handle_right"][right]
         new["interpolation"][right] = old["interpolation"][right]
         broken[[0, -1]] = False
-        for field in ("handle_left_type", "handle_right_type"):
-            new[field] = np.where(broken | left | right, FREE, ALIGNED)
-            new[field][left & right] = old[field][left & right]
-        before, after = self.table[: self.span.start], self.table[self.span.stop :]
-        write_table(self.curve, np.concatenate([before, new, after]))
+        for side in HANDLE_TYPES:
+            new[side] = np.where(broken | left | right, FREE, ALIGNED)
+            new[side][left & right] = old[side][left & right]
+        table = np.concatenate([self.table[: self.span.start], new, self.table[self.span.stop :]])
+        self._keep_beyond(table)
+        write_table(self.curve, table)
+
+    def _keep_beyond(self, table: KeyTable) -> None:
+        """See that the new `table` goes on past the curve's ends as the old one did."""
+        ends = (0, 1, "handle_left"), (-1, -2, "handle_right")
+        for (end, neighbour, outer), is_outside in zip(ends, self.inside, strict=True):
+            old, new = self.table[end], table[end]
+            if self.cycles:
+                # Blender would shape an automatic handle by the new keys across the seam.
+                if is_outside and not all(self.inside):
+                    for side in HANDLE_TYPES:
+                        new[side] = FREE
+            elif self.curve.extrapolation == "LINEAR" and not is_outside:
+                by_key = old["interpolation"] == LINEAR
+                run, rise = (self.table["co"][neighbour] if by_key else old[outer]) - old["co"]
+                slope = rise / run if run and old["interpolation"] != CONSTANT else 0
+                reach, has = new[outer] - new["co"]
+                if not np.isclose(has, slope * reach, 1e-4, np.spacing(abs(new["co"][1]))):
+                    new[outer][1] = new["co"][1] + slope * reach
+                    for side in HANDLE_TYPES:
+                        new[side] = FREE
 
 
 def sample(curve: bpy.types.FCurve, frames: Floats) -> Floats:
