@@ -46,7 +46,9 @@ class Cleaner:
             rounding = _rounding(at, values)
             tolerance = np.maximum(bound - rounding, rounding.min()) * self._holds(at, values)
             self.series.append(track.series(at, values, tolerance, loop=loop))
-            self.bounds.append(max(bound, 4 * float(rounding.min())))
+            # A derived bound gives way to rounding; the angle that was asked for does not.
+            is_angle = channels.kind(track.curve) == channels.EULER
+            self.bounds.append(bound if is_angle else max(bound, 4 * float(rounding.min())))
 
     def _holds(self, frames: Floats, values: Floats) -> Floats:
         """A share of the tolerance for each sample, so that a held pose does not drift."""

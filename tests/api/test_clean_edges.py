@@ -103,6 +103,13 @@ def test_a_range_at_one_end_of_a_loop_leaves_the_other_end_alone(keyed, twin, qu
     np.testing.assert_allclose(quarters(twin(obj, curve), 25, 39), quarters(curve, 25, 39), 0, 1e-6)
 
 
+def test_the_finest_angle_holds_after_many_turns(keyed, twin, quarters):
+    obj, curve = keyed(100 + WAVE.clip(-0.5, 0.5))
+    clean(obj, max_angle_deg=0.001)
+    moved = quarters(twin(obj, curve), 0, 39) - quarters(curve, 0, 39)
+    assert np.abs(moved).max() <= math.radians(0.001)
+
+
 def test_keys_at_the_same_time_are_left_and_reported(keyed):
     obj, curve = keyed(WAVE)
     curve.keyframe_points[11].co.x = 10
