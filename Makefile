@@ -25,4 +25,5 @@ zip:
 
 bench:
 	@$(IN_ENV) $(BLENDER) benchmarks/generate_gait.py
+	@$(IN_ENV) $(BLENDER) benchmarks/tcb.py
 	@$(IN_ENV) $(BLENDER) benchmarks/clean_curves.py $(ARGS)

@@ -6,6 +6,7 @@ from .check import check_motion
 from .clean import clean_curves
 from .gait import generate_gait
 from .rig import map_rig
+from .tcb import set_tcb
 
 __all__ = [
     "FootfallError",
@@ -14,4 +15,5 @@ __all__ = [
     "clean_curves",
     "generate_gait",
     "map_rig",
+    "set_tcb",
 ]

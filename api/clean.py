@@ -91,10 +91,8 @@ def summary(result: Figures) -> list[tuple[str, str]]:
     rows.append(("Location error", f"{1000 * result.distance_error_m:.2f} mm"))
     if result.smoothed_deg:
         rows.append(("Smoothed first", f"by up to {result.smoothed_deg:.2f}°"))
-    if max(result.jitter_before_deg, result.jitter_after_deg) >= 0.005:
-        rows.append(
-            ("Jitter", f"{result.jitter_before_deg:.2f}° to {result.jitter_after_deg:.2f}°")
-        )
+        jitter = result.jitter_before_deg, result.jitter_after_deg
+        rows.append(("Jitter", "{:.2f}° to {:.2f}°".format(*jitter)))
     return rows
 
 

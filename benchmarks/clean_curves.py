@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import bpy
-import cleaning_tools as tools
+import curve_tools as tools
 import numpy as np
 
 from footfall import api

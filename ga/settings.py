@@ -16,7 +16,7 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "quick": Effort((0.7, 1.0), generations=7, patience=2),
-    "thorough": Effort((0.6, 0.7, 0.85, 1.0), generations=32, patience=5),
+    "thorough": Effort((0.6, 0.7, 0.85, 1.0), generations=40, patience=5),
 }
 
 

@@ -3,7 +3,19 @@
 import bpy
 
 from ..scene.presets import register_paths, unregister_paths
-from . import characters, check, clean, clean_settings, gait, presets, settings
+from . import (
+    characters,
+    check,
+    clean,
+    clean_settings,
+    gait,
+    presets,
+    settings,
+    tcb,
+    tcb_sliders,
+    tcb_tweak,
+)
+from .live import tcb as live_tcb
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -12,6 +24,9 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         gait.FOOTFALL_OT_generate_gait,
         check.FOOTFALL_OT_check_motion,
         clean.FOOTFALL_OT_clean_curves,
+        tcb.FOOTFALL_OT_set_tcb,
+        tcb.FOOTFALL_OT_clear_tcb,
+        tcb_tweak.FOOTFALL_OT_tweak_tcb,
         presets.FOOTFALL_OT_apply_preset,
         presets.FOOTFALL_OT_save_preset,
         presets.FOOTFALL_OT_remove_preset,
@@ -24,11 +39,15 @@ def register() -> None:
     clean_settings.register()
     _register_classes()
     check.register()
+    tcb_sliders.register()
+    live_tcb.register()
     register_paths()
 
 
 def unregister() -> None:
     unregister_paths()
+    live_tcb.unregister()
+    tcb_sliders.unregister()
     check.unregister()
     _unregister_classes()
     clean_settings.unregister()

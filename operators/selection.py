@@ -1,4 +1,4 @@
-"""Which curves the animator means: the active object's, or those picked in an editor."""
+"""Which curves and keys the animator means: the active object's, or those picked in an editor."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ import bpy
 import numpy as np
 
 from ..errors import FootfallError
-from ..rigs.arrays import Floats
-from ..scene.actions import fcurves
+from ..rigs.arrays import Bools, Floats
+from ..scene.actions import fcurves, is_discrete, is_locked
 from ..scene.draft import require_action
+from ..scene.key_table import CONSTANT, read_table
 from .base import active_armature
 
 Jobs = list[tuple[bpy.types.ID, list[bpy.types.FCurve] | None]]
@@ -49,11 +50,44 @@ def selected_curves(context: bpy.types.Context) -> tuple[Jobs, tuple[int, int] |
 
 
 def _selected_frames(curve: bpy.types.FCurve) -> Floats:
-    keys = curve.keyframe_points
-    selected, points = np.empty(len(keys), bool), np.empty((len(keys), 2), np.float32)
-    keys.foreach_get("select_control_point", selected)
-    keys.foreach_get("co", points.ravel())
-    return points[selected & np.isfinite(points[:, 0]), 0]
+    keys = read_table(curve, ("co", "select_control_point"))
+    return keys["co"][keys["select_control_point"] & np.isfinite(keys["co"][:, 0]), 0]
+
+
+def editor_curves(context: bpy.types.Context) -> list[bpy.types.FCurve]:
+    """The unlocked curves that an editor shows; anywhere else, the active object's."""
+    if context.area and context.area.type in ("GRAPH_EDITOR", "DOPESHEET_EDITOR"):
+        curves = context.visible_fcurves or ()
+    else:
+        obj = animated_object(context)
+        animation = obj and obj.animation_data
+        playing = animation and animation.action and animation.action_slot
+        curves = fcurves(animation.action, animation.action_slot) if playing else ()
+    return [curve for curve in curves if not is_locked(curve)]
+
+
+def key_selection(curve: bpy.types.FCurve, context: bpy.types.Context) -> Bools:
+    """In the Graph Editor, a key counts as selected if one of its handles is."""
+    fields = ["select_control_point"]
+    if context.area and context.area.type == "GRAPH_EDITOR" and context.space_data.show_handles:
+        fields += ["select_left_handle", "select_right_handle"]
+    keys = read_table(curve, fields)
+    return np.any([keys[field] for field in fields], axis=0)
+
+
+def selected_keys(context: bpy.types.Context) -> list[tuple[bpy.types.FCurve, Bools]]:
+    found = [(curve, key_selection(curve, context)) for curve in editor_curves(context)]
+    found = [(curve, keys) for curve, keys in found if keys.any()]
+    if not found:
+        raise FootfallError("No keys are selected. Select some on a curve that is not locked.")
+    # A column of keys takes in switches and linked actions, which are meant only if alone.
+    for unmeant in (lambda curve: curve.id_data.library, is_discrete, _is_stepped):
+        found = [(curve, keys) for curve, keys in found if not unmeant(curve)] or found
+    return found
+
+
+def _is_stepped(curve: bpy.types.FCurve) -> bool:
+    return bool((read_table(curve, ["interpolation"])["interpolation"] == CONSTANT).all())
 
 
 def _by_owner(curves: Sequence[bpy.types.FCurve], context: bpy.types.Context) -> Jobs:

@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import check, clean, gait
+from . import check, clean, gait, tcb
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -14,20 +14,30 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         gait.FOOTFALL_MT_remove_preset,
         clean.FOOTFALL_PT_clean,
         clean.FOOTFALL_PT_clean_advanced,
+        tcb.FOOTFALL_PT_tcb,
+        tcb.FOOTFALL_MT_tcb,
         clean.FOOTFALL_PT_graph_clean,
         clean.FOOTFALL_PT_graph_clean_advanced,
         check.FOOTFALL_PT_check,
     )
 )
+_MENUS = (
+    ("VIEW3D_MT_armature_add", gait.draw_characters),
+    ("GRAPH_MT_key", tcb.draw_key_menu),
+    ("GRAPH_MT_key", clean.draw_key_menu),
+    ("DOPESHEET_MT_key", tcb.draw_key_menu),
+    ("GRAPH_MT_context_menu", tcb.draw_key_menu),
+    ("DOPESHEET_MT_context_menu", tcb.draw_key_menu),
+)
 
 
 def register() -> None:
     _register_classes()
-    bpy.types.VIEW3D_MT_armature_add.append(gait.draw_characters)
-    bpy.types.GRAPH_MT_key.append(clean.draw_key_menu)
+    for menu, draw in _MENUS:
+        getattr(bpy.types, menu).append(draw)
 
 
 def unregister() -> None:
-    bpy.types.GRAPH_MT_key.remove(clean.draw_key_menu)
-    bpy.types.VIEW3D_MT_armature_add.remove(gait.draw_characters)
+    for menu, draw in _MENUS:
+        getattr(bpy.types, menu).remove(draw)
     _unregister_classes()

@@ -33,11 +33,46 @@ def fcurves(
     action: bpy.types.Action, slot: bpy.types.ActionSlot | None = None
 ) -> Iterator[bpy.types.FCurve]:
     """The curves of one slot, or of all."""
+    for bag in channelbags(action):
+        if slot is None or bag.slot_handle == slot.handle:
+            yield from bag.fcurves
+
+
+def channelbags(action: bpy.types.Action) -> Iterator[bpy.types.ActionChannelbag]:
     for layer in action.layers:
         for strip in layer.strips:
-            for bag in strip.channelbags:
-                if slot is None or bag.slot_handle == slot.handle:
-                    yield from bag.fcurves
+            yield from strip.channelbags
+
+
+def channelbag_of(curve: bpy.types.FCurve) -> bpy.types.ActionChannelbag | None:
+    """None for a driver's curve."""
+    bags = channelbags(curve.id_data) if curve.id_data.id_type == "ACTION" else ()
+    path, index = curve.data_path, curve.array_index
+    return next((bag for bag in bags if bag.fcurves.find(path, index=index) == curve), None)
+
+
+def siblings(curve: bpy.types.FCurve) -> list[bpy.types.FCurve]:
+    """The curves of the same property and slot, in order, this one among them."""
+    bag = channelbag_of(curve)
+    found = [bag.fcurves.find(curve.data_path, index=index) for index in range(4)] if bag else []
+    return [other for other in found if other] if curve in found else [curve]
+
+
+def is_locked(curve: bpy.types.FCurve) -> bool:
+    return curve.lock or bool(curve.group and curve.group.lock)
+
+
+def is_discrete(curve: bpy.types.FCurve, owner: bpy.types.ID | None = None) -> bool:
+    """Whether it keys a switch, a menu or a whole number, of `owner` or else of what plays it."""
+    if owner is None:
+        bag = channelbag_of(curve)
+        owner = next(iter(bag.slot.users()), curve.id_data) if bag else curve.id_data
+    try:
+        value = owner.path_resolve(curve.data_path)
+        value = value if isinstance(value, str | float | int | set) else value[curve.array_index]
+    except (ValueError, IndexError, TypeError):  # a curve for a bone that this rig lacks
+        return False
+    return not isinstance(value, float)
 
 
 def strips(tracks: Iterable[bpy.types.NlaTrack]) -> Iterator[bpy.types.NlaStrip]:

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..rigs.arrays import Floats
+from .actions import siblings
 from .armature import world_matrix
 from .tracks import Track, sample
 from .units import metres_per_unit
@@ -40,12 +41,9 @@ def quaternions(tracks: Iterable[Track]) -> list[list[Track]]:
 
 def rotations(curve: bpy.types.FCurve, frames: Floats) -> Floats:
     """The whole quaternion (frames, 4) that this curve is part of, chosen for cleaning or not."""
-    bags = (bag.fcurves for bag in curve.id_data.layers[0].strips[0].channelbags)
-    bag = next(bag for bag in bags if bag.find(curve.data_path, index=curve.array_index) == curve)
     whole = np.tile([1.0, 0, 0, 0], (len(frames), 1))
-    for index in range(4):
-        if sibling := bag.find(curve.data_path, index=index):
-            whole[:, index] = sample(sibling, frames)
+    for sibling in siblings(curve):
+        whole[:, sibling.array_index] = sample(sibling, frames)
     return whole
 
 

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..errors import Notice
+from .actions import is_discrete, is_locked
 from .key_table import CONSTANT, POINTS, KeyTable, read_table
 from .tracks import SAME_TIME, Track
 
@@ -67,19 +68,10 @@ def _reason(
         return "out_of_order"
     if len(table[span]) <= 2:  # nothing to gain, so nothing to report
         return None
-    if curve.lock or (curve.group and curve.group.lock):
+    if is_locked(curve):
         return "locked"
     if (curve.data_path, curve.array_index) in driven:
         return "driven"
-    if _is_discrete(owner, curve):
+    if is_discrete(curve, owner):
         return "discrete"
     return "stepped" if (table["interpolation"][span][:-1] == CONSTANT).all() else None
-
-
-def _is_discrete(owner: bpy.types.ID, curve: bpy.types.FCurve) -> bool:
-    try:
-        value = owner.path_resolve(curve.data_path)
-        value = value if isinstance(value, str | float | int | set) else value[curve.array_index]
-    except (ValueError, IndexError, TypeError):  # a curve for a bone that this rig lacks
-        return False
-    return not isinstance(value, float)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -20,6 +21,8 @@ _ROW = np.dtype(
     + [(f"handle_{side}_type", np.int32) for side in ("left", "right")]
     + [(f"select_{part}", bool) for part in ("control_point", "left_handle", "right_handle")]
 )
+FIELDS = _ROW.names or ()
+HANDLE_TYPES = ("handle_left_type", "handle_right_type")
 
 
 def _number(field: str, item: str) -> int:
@@ -27,25 +30,36 @@ def _number(field: str, item: str) -> int:
 
 
 BEZIER, LINEAR, CONSTANT = (_number("interpolation", i) for i in ("BEZIER", "LINEAR", "CONSTANT"))
-FREE, ALIGNED = (_number("handle_left_type", item) for item in ("FREE", "ALIGNED"))
+BACK, ELASTIC = (_number("interpolation", item) for item in ("BACK", "ELASTIC"))
+FREE, ALIGNED, CLAMPED = (_number(HANDLE_TYPES[0], i) for i in ("FREE", "ALIGNED", "AUTO_CLAMPED"))
 
 
-def read_table(curve: bpy.types.FCurve) -> KeyTable:
-    table = np.empty(len(curve.keyframe_points), _ROW)
-    for field in _ROW.names or ():
+def read_table(curve: bpy.types.FCurve, fields: Sequence[str] = FIELDS) -> KeyTable:
+    """Fields that are not asked for hold zeros."""
+    table = np.zeros(len(curve.keyframe_points), _ROW)
+    for field in fields:
         column = np.empty_like(table[field], order="C")
         curve.keyframe_points.foreach_get(field, column.ravel())
         table[field] = column
     return table
 
 
-def write_table(curve: bpy.types.FCurve, table: KeyTable) -> None:
+def read_key(curve: bpy.types.FCurve, index: int) -> KeyTable:
+    """A table of one key, however many the curve has."""
+    key, table = curve.keyframe_points[index], np.zeros(1, _ROW)
+    for field in FIELDS:
+        value = getattr(key, field)
+        table[field] = _number(field, value) if isinstance(value, str) else value
+    return table
+
+
+def write_table(curve: bpy.types.FCurve, table: KeyTable, fields: Sequence[str] = FIELDS) -> None:
     """Replace the curve's keys. Blender recomputes no handle, so they are exactly these."""
     keys = curve.keyframe_points
     if len(keys) != len(table):
         keys.clear()
         keys.add(len(table))
-    for field in _ROW.names or ():
+    for field in fields:
         keys.foreach_set(field, table[field].ravel())
 
 

@@ -15,6 +15,7 @@ from ..progress import Work, stage
 from ..rigs.arrays import Bools, Floats
 from .channels import EULER, kind, quaternions, radians_per_unit, rotations
 from .key_table import ALIGNED, BEZIER, POINTS, set_slopes, write_table
+from .tcb_format import unmark
 from .tracks import Track, sample
 
 # Keys further apart than this were set by hand, and their jumps are meant.
@@ -159,6 +160,7 @@ def _reshape(track: Track, values: Floats, slopes: Floats, where: Bools) -> None
     """Give these keys new values and smooth handles. Those that join the rest of the curve stay."""
     keys, where = track.keys, where.copy()
     where[[0, -1]] &= np.logical_not(track.inside)
+    unmark(keys)
     new = keys.copy()
     new["co"][:, 1] = values
     new["interpolation"][~track.kept & np.r_[where[1:], True]] = BEZIER

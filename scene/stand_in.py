@@ -5,7 +5,7 @@ The copy has a scene of its own, so no skin is deformed and the animator's playh
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import bpy
@@ -17,6 +17,7 @@ from ..ga.series import starts
 from ..progress import Work, stage
 from ..rigs.arrays import Bools, Floats, Ints
 from .landmarks import find_landmarks
+from .object_copy import copied
 from .tracks import Track
 from .units import frames_per_second, metres_per_unit
 
@@ -36,7 +37,7 @@ def stand_in(
     with ExitStack() as temporary:
         scene = bpy.data.scenes.new("Footfall")
         temporary.callback(bpy.data.scenes.remove, scene)
-        copy = temporary.enter_context(_copied(obj))
+        copy = temporary.enter_context(copied(obj))
         scene.render.fps = bpy.context.scene.render.fps
         scene.render.fps_base = bpy.context.scene.render.fps_base
         scene.collection.objects.link(copy)
@@ -47,54 +48,6 @@ def stand_in(
         if any(track.is_solo for track in animation.nla_tracks):
             animation.use_nla = False
         yield StandIn(obj, copy, scene)
-
-
-@contextmanager
-def _copied(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
-    """A copy with its own helpers: objects that follow it and steer it, such as a spline's hooks.
-
-    Shared ones would go on following the original, and hide what the new keys do.
-    """
-    users = bpy.data.user_map(key_types={"OBJECT"}, value_types={"OBJECT"})
-    copies = {}
-    try:
-        for one in {obj} | {f for f in _followers(obj, users) if obj in _followers(f, users)}:
-            copies[one] = one.copy()
-        if len(copies) > 1:  # Blender itself turns a copy's pointers to its original
-            for copy in copies.values():
-                _redirect(copy, copies)
-        yield copies[obj]
-    finally:
-        bpy.data.batch_remove(list(copies.values()))
-
-
-def _followers(
-    obj: bpy.types.Object, users: Mapping[bpy.types.ID, set[bpy.types.ID]]
-) -> set[bpy.types.ID]:
-    found: set[bpy.types.ID] = set()
-    newest = {obj}
-    while newest := {user for one in newest for user in users.get(one, ())} - found:
-        found |= newest
-    return found
-
-
-def _redirect(obj: bpy.types.Object, copies: Mapping[bpy.types.Object, bpy.types.Object]) -> None:
-    """A new parent or hook resets its inverse matrix, so each is put back."""
-    if obj.parent in copies:
-        inverse = obj.matrix_parent_inverse.copy()
-        obj.parent, obj.matrix_parent_inverse = copies[obj.parent], inverse
-    bones = obj.pose.bones if obj.pose else ()
-    constraints = [constraint for owner in (obj, *bones) for constraint in owner.constraints]
-    targets = [target for one in constraints for target in getattr(one, "targets", ())]
-    for curve in obj.animation_data.drivers if obj.animation_data else ():
-        targets += [target for variable in curve.driver.variables for target in variable.targets]
-    hooks = [(m, m.matrix_inverse.copy()) for m in obj.modifiers if m.type == "HOOK"]
-    for user in (*constraints, *targets, *obj.modifiers):
-        for name in ("target", "pole_target", "space_object", "object", "id"):
-            if (original := getattr(user, name, None)) in copies:
-                setattr(user, name, copies[original])
-    for hook, inverse in hooks:
-        hook.matrix_inverse = inverse
 
 
 class StandIn:

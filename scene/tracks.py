@@ -15,16 +15,17 @@ from .key_table import (
     BEZIER,
     CONSTANT,
     FREE,
+    HANDLE_TYPES,
     LINEAR,
     KeyTable,
     set_slopes,
     sided_slopes,
     write_table,
 )
+from .tcb_format import unmark
 
 SAMPLES_PER_FRAME = 4
 SAME_TIME = 2e-3  # frames
-HANDLE_TYPES = ("handle_left_type", "handle_right_type")
 
 
 @dataclass(eq=False)
@@ -99,6 +100,7 @@ class Track:
         origins = self.frames.searchsorted(frames, side="right") - 1
         old = self.keys[origins]
         new = old.copy()
+        unmark(new)
         new["co"], new["interpolation"] = np.column_stack([frames, keys.values]), BEZIER
         slopes, broken = keys.slopes.copy(), keys.broken.copy()
         slopes[0, 0], slopes[1, -1] = slopes[1, 0], slopes[0, -1]

@@ -86,3 +86,59 @@ def keyed():
         return obj, curve
 
     return key
+
+
+@pytest.fixture(scope="session")
+def kochanek_bartels():
+    """The spline as Thalmann's chapter writes it, V = T H C, with each convention's spacing."""
+    import numpy as np
+
+    hermite = np.array([[2, -2, 1, 1], [-3, 3, -2, -1], [0, 0, 1, 0], [1, 0, 0, 0]])
+
+    def spline(times, points, tcb, at, convention="kochanek", cyclic=False):
+        tcb, last = np.broadcast_to(tcb, (len(times), 3)), len(times) - 1
+        rises, spans = np.diff(points), np.diff(times)
+
+        def tangents(i):
+            """Source and destination, each for its own segment's parameter from 0 to 1."""
+            t, c, b = tcb[i]
+            before, after = (
+                ((i - 1) % last, i % last) if cyclic else (max(i - 1, 0), min(i, last - 1))
+            )
+            d0, d1, h0, h1 = rises[before], rises[after], spans[before], spans[after]
+            if convention == "fbx":
+                d0, d1, scale = d0 / h0, d1 / h1, 1
+                if not cyclic and i in (0, last):
+                    d0, d1 = (0, 2 * d1) if i == 0 else (2 * d0, 0)
+            else:
+                scale = 2 / (h0 + h1)
+            source = (1 - t) * ((1 + c) * (1 - b) * d1 + (1 - c) * (1 + b) * d0) / 2
+            destination = (1 - t) * ((1 - c) * (1 - b) * d1 + (1 + c) * (1 + b) * d0) / 2
+            return source * scale * h0, destination * scale * h1
+
+        values = []
+        for time in at:
+            i = min(np.searchsorted(times, time, side="right") - 1, last - 1)
+            controls = [points[i], points[i + 1], tangents(i)[1], tangents(i + 1)[0]]
+            values.append(
+                ((time - times[i]) / spans[i]) ** np.arange(3, -1, -1) @ hermite @ controls
+            )
+        return np.array(values)
+
+    return spline
+
+
+@pytest.fixture(scope="session")
+def stored():
+    """Each key's (T, C, B), "custom", or None for an ordinary key."""
+    from footfall.scene.tcb_spline import Spline
+
+    def read(curve):
+        spline = Spline.read(curve)
+        keys = zip(spline.is_tcb, spline.marks.custom, spline.marks.tcb.T.round(4), strict=True)
+        return [
+            ("custom" if custom else tuple(tcb.tolist())) if on else None
+            for on, custom, tcb in keys
+        ]
+
+    return read

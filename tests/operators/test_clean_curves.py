@@ -1,7 +1,6 @@
 """The Clean Curves operator, as scripts, the panel and the Key menu call it."""
 
 import json
-from contextlib import contextmanager
 
 import bpy
 import numpy as np
@@ -19,17 +18,6 @@ WAVE = np.sin(np.arange(40) / 5)
 
 def frames(obj):
     return [read_table(curve)["co"][:, 0].tolist() for curve in fcurves(obj.animation_data.action)]
-
-
-@contextmanager
-def graph_editor():
-    window = bpy.context.window_manager.windows[0]
-    area = window.screen.areas[0]
-    area.type = "GRAPH_EDITOR"
-    area.spaces.active.dopesheet.show_only_selected = False
-    region = next(region for region in area.regions if region.type == "WINDOW")
-    with bpy.context.temp_override(window=window, area=area, region=region):
-        yield
 
 
 def test_the_panel_starts_at_the_apis_defaults(scene):
@@ -53,28 +41,28 @@ def test_a_script_gets_what_it_passes_and_nothing_else(scene, keyed, passed):
     assert report["rows"][0] == ["Keys", f"40 to {len(frames(obj)[0])}"]
 
 
-def test_the_graph_editor_cleans_the_selected_keys_of_each_owner(keyed):
+def test_the_graph_editor_cleans_the_selected_keys_of_each_owner(keyed, editor):
     first, curve = keyed(WAVE)
     _, unselected = keyed(WAVE, first, index=1)
     second, other = keyed(WAVE)
     for key in (*curve.keyframe_points, *other.keyframe_points):
         key.select_control_point = key.co.x >= 10
     unselected.keyframe_points.foreach_set("select_control_point", [False] * 40)
-    with graph_editor():
+    with editor():
         ops.clean_curves(only_selected=True, effort="quick")
     (cleaned, untouched), (also,) = frames(first), frames(second)
     assert untouched == list(range(40))
     assert all(keys[:11] == list(range(11)) and len(keys) < 20 for keys in (cleaned, also))
 
 
-def test_refusals_are_reported(scene, keyed):
+def test_refusals_are_reported(scene, keyed, editor):
     assert not ops.clean_curves.poll()
     obj, curve = keyed(WAVE)
     with pytest.raises(RuntimeError, match="max_angle_deg must be"):
         ops.clean_curves(max_angle_deg=0)
     curve.select = False
     curve.keyframe_points.foreach_set("select_control_point", [False] * 40)
-    with graph_editor(), pytest.raises(RuntimeError, match="Select some keys"):
+    with editor(), pytest.raises(RuntimeError, match="Select some keys"):
         ops.clean_curves(only_selected=True)
     scene.footfall_clean.version = VERSION + 1
     with pytest.raises(RuntimeError, match="newer Footfall"):

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import subprocess
+import sys
+
 import bpy
 import pytest
 
@@ -58,3 +61,9 @@ def test_messages_wrap_between_words() -> None:
 def test_bars_fill_the_track_in_proportion(bars: list, widths: list, down: list) -> None:
     assert [width for width, _ in segments(bars)] == pytest.approx(widths)
     assert [is_bar for _, is_bar in segments(bars)] == down
+
+
+def test_blender_exits_after_a_file_is_loaded_with_footfall_enabled() -> None:
+    steps = "footfall.register(); bpy.ops.wm.read_factory_settings(); footfall.unregister()"
+    command = [sys.executable, "-c", f"import bpy, footfall; {steps}"]
+    subprocess.run(command, check=True, timeout=120, capture_output=True)

@@ -1,4 +1,4 @@
-"""What the Clean Curves benchmark needs of Blender: clips, its own operators, and readings."""
+"""What the curve benchmarks need of Blender: clips, its own operators, and readings."""
 
 from __future__ import annotations
 

@@ -1,0 +1,1 @@
+"""What updates by itself while the animator works."""
