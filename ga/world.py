@@ -23,9 +23,9 @@ from .settings import Settings
 GENEROSITY = 1.8
 LOOSEST = 20  # in a curve's own tolerances
 SEARCHES = 5  # rounds that share the generations
-LATE_GENERATIONS = 4
-PATIENT_ROUNDS = 14  # after these, each round cuts deeper, so that it must end
-MOST_ROUNDS = 40
+THINNING_ROUNDS, LATE_GENERATIONS = 11, 4
+# Mending gently wastes fewest keys. After so many rounds each cuts deeper, so that it must end.
+PATIENT_ROUNDS, MOST_ROUNDS = 22, 50
 # A curve is blamed if it moves the bone this share of what the worst one does. Its error is then
 # cut to this share of what would just do, there and one sample either way.
 BLAMED, AIM = 0.85, 0.97
@@ -62,7 +62,7 @@ def _round(settings: Settings, done: int) -> Settings:
     """Drift moves the error about, so later rounds only drop keys, and the last only mend."""
     generations = -(-settings.effort.generations // SEARCHES)
     if done >= SEARCHES:
-        generations = min(generations, LATE_GENERATIONS) * (done < PATIENT_ROUNDS)
+        generations = min(generations, LATE_GENERATIONS) * (done < THINNING_ROUNDS)
         settings = replace(settings, crossover=0, mutation=0.1, elite=0.9)
     effort = settings.effort._replace(generations=generations)
     return replace(settings, effort=effort, seed=settings.seed + done)
@@ -74,16 +74,25 @@ def _progress(rounds: float) -> float:
 
 
 def _shared_out(series: Sequence[Series], body: Body) -> list[Series]:
-    swings = body.leverage * np.array([np.ptp(one.values) for one in series])[:, None]
-    movers = np.minimum(swings / body.limits.min(axis=0), 1).sum(axis=0).clip(1)
-    shares = body.limits * np.minimum(GENEROSITY / np.sqrt(movers), 1)
+    """Errors add as squares. The curves that need most keys gain most from room, and get most."""
+    reach = body.leverage / body.limits.min(axis=0)
+    needs = np.array(list(map(_roughness, series))) * reach.max(axis=1) ** 0.25
+    claims = needs / (needs.mean() or 1) + 0.05
+    swings = reach * np.array([np.ptp(one.values) for one in series])[:, None]
+    claimed = np.sqrt(claims**2 @ np.minimum(swings, 1)).clip(1e-9)
     shared = []
-    for one, leverage in zip(series, body.leverage, strict=True):
+    for one, leverage, claim in zip(series, body.leverage, claims, strict=True):
         if leverage.any():  # a curve that moves no bone keeps its own tolerance
+            shares = body.limits * np.minimum(GENEROSITY * claim / claimed, 1)
             allowed = np.interp(one.frames, body.frames, 1 / (leverage / shares).max(axis=1))
             one = replace(one, tolerance=np.minimum(allowed, LOOSEST * one.tolerance))
         shared.append(one)
     return shared
+
+
+def _roughness(series: Series) -> float:
+    """A cubic spline needs keys in proportion to the fourth root of the fourth difference."""
+    return float(np.sum(np.abs(np.diff(series.values[series.sites], 4)) ** 0.25))
 
 
 def _tightened(
