@@ -15,7 +15,7 @@ LOWEST, OFTEN = 0.03, 0.05
 # any other, such as a hand on a wall.
 FOOT_AT_REST, AT_REST = 0.12, 0.03
 STILL, BRISK = 0.05, 0.3  # body heights a second
-SETTLING_S = 0.035  # a landing and a lift-off are held as tightly as the stance
+SETTLING_S = 0.012  # a landing and a lift-off are held as tightly as the stance
 
 
 class Contacts(NamedTuple):

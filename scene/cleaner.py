@@ -21,7 +21,7 @@ from .stand_in import StandIn
 from .tracks import Track, quarter_frames, sample
 
 # A planted bone gets this share of the bound, and no more than this share of the body's height.
-PLANTED_SHARE, PLANTED_HEIGHTS = 0.4, 0.0005
+PLANTED_SHARE, PLANTED_HEIGHTS = 1 / 3, 0.0005
 # A curve that stands still for this long is held to this share of its tolerance there.
 HOLD_S, HOLD_SHARE = 0.25, 0.05
 NUDGE = 2  # tolerances
