@@ -16,20 +16,26 @@ DRAGGED_LENGTH = 0.1
 
 class Changes(NamedTuple):
     stale: Bools  # keys that moved, or whose neighbours did
-    dragged: Bools  # keys of which only a handle moved
+    dragged: Bools  # (2, keys): the handles that moved without their keys
     added: Bools  # ordinary keys that were not there
 
 
-def compare(now: Spline, before: Spline, moved_frames: Floats) -> Changes:
-    """`moved_frames` are those of keys that were stale earlier in the same drag."""
+def compare(now: Spline, before: Spline, moved_frames: Floats, held: Bools) -> Changes:
+    """`moved_frames` are those of keys that were stale earlier in the same drag. `held` keys have
+    a handle selected and not themselves, so that it can be dragged along with a neighbour."""
     frames, old_frames = now.frames, before.frames
+    # In NLA tweak mode, each redraw maps the frames there and back, and so rounds them.
+    rounding = FLOAT32_STEPS * (np.abs(frames) + 1)
     at = np.arange(len(frames))
     if not np.array_equal(frames, old_frames):
-        at = old_frames.searchsorted(frames).clip(max=len(old_frames) - 1)
-    was_there = old_frames[at] == frames
+        at = old_frames.searchsorted(frames - rounding).clip(max=len(old_frames) - 1)
+    was_there = np.abs(old_frames[at] - frames) <= rounding
     settled = was_there & before.is_tcb[at] & ~np.isin(frames, moved_frames)
-    settled &= (now.wanted_handles() == before.wanted_handles()[:, at]).all(axis=(0, 2))
-    handled = (now.handles != before.handles[:, at]).any(axis=(0, 2))
+    miss = np.abs(now.handles - before.handles[:, at])
+    handled = (miss[..., 0] > rounding) | (miss[..., 1] > 0)
+    in_place = (now.values == before.values[at]) & (len(at) == len(old_frames))
+    held = held & in_place & handled.any(axis=0)
+    settled &= held | (now.wanted_handles() == before.wanted_handles()[:, at]).all(axis=(0, 2))
     ordinary = ~now.marks.marked & ~now.marks.newer
     more = (~now.marks.marked).sum() > (~before.marks.marked).sum()
     stale = now.is_tcb & ~now.marks.custom & ~settled
@@ -38,11 +44,17 @@ def compare(now: Spline, before: Spline, moved_frames: Floats) -> Changes:
 
 def guess(now: Spline) -> Changes:
     """With nothing to compare: moving a key upsets its neighbours, and a handle only itself."""
-    miss = np.abs(now.handles - now.wanted_handles()).max(axis=0)
-    off = (miss[:, 0] > FLOAT32_STEPS * (np.abs(now.frames) + 1)) | (miss[:, 1] > now.slack())
-    off &= now.is_tcb & ~now.marks.custom
+    along, up = np.moveaxis(np.abs(now.handles - now.wanted_handles()), -1, 0)
+    sides = (along > FLOAT32_STEPS * (np.abs(now.frames) + 1)) | (up > now.slack())
+    off = sides.any(axis=0) & now.is_tcb & ~now.marks.custom
     alone = off & ~np.r_[False, off[:-1]] & ~np.r_[off[1:], False]
-    return Changes(off & ~alone, alone, np.zeros_like(off))
+    return Changes(off & ~alone, sides & alone, np.zeros_like(off))
+
+
+def as_pasted(now: Spline, changes: Changes) -> Changes:
+    """Pasted TCB keys bring handles made for other neighbours, and ordinary ones stay ordinary."""
+    stale = (changes.stale | changes.dragged.any(axis=0)) & ~now.marks.custom
+    return Changes(stale, np.zeros_like(changes.dragged), np.zeros_like(stale))
 
 
 def settle(spline: Spline, changes: Changes) -> None:
@@ -51,6 +63,15 @@ def settle(spline: Spline, changes: Changes) -> None:
     spline.refresh(changes.stale | _adopt(spline, changes.added))
     if changes.dragged.any():
         _follow_drag(spline, changes.dragged)
+
+
+def share(source: Spline, dragged: Bools, target: Spline) -> None:
+    """Give another channel of a quaternion the values that a drag found."""
+    frames = source.frames[dragged.any(axis=0) & ~source.marks.custom]
+    keys = target.with_twin(np.isin(target.frames, frames)) & target.is_tcb & ~target.marks.custom
+    at = source.frames.searchsorted(target.frames[keys]).clip(max=len(source.table) - 1)
+    target.marks.tcb[:, keys] = source.marks.tcb[:, at]
+    target.refresh(keys)
 
 
 def _adopt(spline: Spline, added: Bools) -> Bools:
@@ -67,9 +88,7 @@ def _adopt(spline: Spline, added: Bools) -> Bools:
 
 def _follow_drag(spline: Spline, dragged: Bools) -> None:
     # The values decide an end's outer handle too, so a drag of that one can only be custom.
-    around = spline.chords.real.copy()
-    around[0, 0] = around[1, -1] = False
-    moved = (np.abs(spline.handles - spline.wanted_handles()) > spline.slack()[:, None]).any(axis=2)
-    outer = dragged & (moved & ~around).any(axis=0) & ~(moved & around).any(axis=0)
-    spline.marks.custom[outer] = True
-    fit_handles([(spline, spline.with_twin(dragged & ~outer) & spline.is_tcb)], DRAGGED_LENGTH)
+    inner = (dragged & spline.shaping).any(axis=0)
+    spline.marks.custom[dragged.any(axis=0) & ~inner] = True
+    if inner.any():
+        fit_handles([(spline, spline.with_twin(inner) & spline.is_tcb)], DRAGGED_LENGTH)

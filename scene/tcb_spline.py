@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
@@ -30,6 +31,7 @@ FIELDS = (*POINTS, *tcb_format.FIELDS, *HANDLE_TYPES, "interpolation")
 REPEATING = {"REPEAT", "REPEAT_OFFSET"}
 # A handle may miss by this share of the chords beside it, or by what float32 cannot tell apart.
 CLOSE, FLOAT32_STEPS = 1e-4, 2.0**-20
+CUSTOM_FADE = 0.25  # the change of a value that leaves nothing of a custom handle
 _SIDES = np.array([[-1.0], [1.0]])
 
 
@@ -47,6 +49,9 @@ class Spline:
     def copy(self) -> Spline:
         table = self.table.view(np.uint8).copy().view(self.table.dtype)  # far quicker than by field
         return Spline(table, deepcopy(self.marks), self.seam)
+
+    def same_as(self, other: Spline) -> bool:
+        return self.seam == other.seam and self.table.tobytes() == other.table.tobytes()
 
     def write(self, curve: bpy.types.FCurve, was: Spline) -> bool:
         """Put on the curve what differs from `was`, and say if anything did.
@@ -84,6 +89,13 @@ class Spline:
         """Where they are: (left and right, keys, frame and value)."""
         return np.array([self.table[side] for side in HANDLES])
 
+    @property
+    def shaping(self) -> Bools:
+        """Which handles (2, keys) shape a segment. In a cycle an end's twin has its outer side."""
+        shaping = self.chords.real
+        shaping[0, 0] = shaping[1, -1] = False
+        return shaping
+
     def wanted_handles(self) -> Floats:
         """Where the keys' values put them: a third of the way along each segment."""
         around = self.chords
@@ -112,10 +124,30 @@ class Spline:
         for side, wanted in zip(HANDLES, self.wanted_handles(), strict=True):
             np.copyto(self.table[side], wanted, where=keys[:, None])
 
+    def retune(self, keys: Bools, values: Floats) -> None:
+        """Change these keys' values to `values` (3, keys) without a jump: custom handles give way
+        to the formula's by degrees."""
+        kept = self.marks.custom[keys] * (
+            1 - np.abs(values - self.marks.tcb[:, keys]).max(axis=0) / CUSTOM_FADE
+        ).clip(0)
+        own = (self.handles - self.wanted_handles())[:, keys] if kept.any() else np.zeros(2)
+        self.marks.tcb[:, keys] = values
+        self.refresh(keys)
+        self.marks.custom[keys] = kept > 0
+        for side, offset in zip(HANDLES, own, strict=True):
+            self.table[side][keys] += kept[:, None] * offset
+
     def slack(self) -> Floats:
         """How far (keys,) a handle may be from its place in value, and still be in it."""
         rises = np.abs(self.chords.rises).sum(axis=0)
         return CLOSE * rises + FLOAT32_STEPS * (np.abs(self.values) + 1e-6)
+
+
+def digest(splines: Iterable[Spline]) -> bytes:
+    total = hashlib.blake2b()
+    for spline in splines:
+        total.update(spline.table.tobytes() + repr(float(spline.seam)).encode())
+    return total.digest()
 
 
 def fit_handles(
@@ -151,8 +183,7 @@ def _shape(spline: Spline, keys: Bools, length_slack: float) -> tuple[tuple[Floa
     handles are the right length."""
     around, frames = spline.chords, spline.frames
     reach, rise = np.moveaxis(spline.handles - spline.table["co"].astype(float), -1, 0)
-    shows, thirds = around.real.copy(), _SIDES * around.spans / 3
-    shows[0, 0] = shows[1, -1] = False  # even in a cycle, where the twin has that side
+    shows, thirds = spline.shaping, _SIDES * around.spans / 3
     slack = length_slack * np.abs(thirds) + FLOAT32_STEPS * np.abs(frames)
     third_long = (~shows | (np.abs(reach - thirds) <= slack)).all(axis=0)
     slopes = rise / np.where(reach * thirds > 0, reach, thirds)

@@ -5,18 +5,17 @@ Blender says only that an action changed. Of its other curves, just the number o
 
 from __future__ import annotations
 
-import hashlib
 from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
 
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Bools, Floats
 from .actions import channelbag_of, channelbags
 from .key_table import read_table
-from .tcb_follow import compare, guess, settle
+from .tcb_follow import as_pasted, compare, guess, settle, share
 from .tcb_format import any_marked
-from .tcb_spline import Spline, is_quaternion
+from .tcb_spline import Spline, digest, is_quaternion
 
 Channel = tuple[int, str, int]  # slot, data path, index
 Found = dict[Channel, tuple[bpy.types.FCurve, Spline]]
@@ -26,7 +25,7 @@ MOST_REMEMBERED_KEYS = 500_000  # of each action, for undo
 
 @dataclass
 class Watch:
-    counts: dict[Channel, int] = field(default_factory=dict)
+    plain: dict[Channel, int] = field(default_factory=dict)  # key counts of curves with no TCB
     seen: dict[Channel, Spline] = field(default_factory=dict)
     moved_frames: dict[Channel, Floats] = field(default_factory=dict)  # during a drag
     # Blender stores an undo step before an edit is settled, so each outcome is kept for when undo
@@ -35,20 +34,24 @@ class Watch:
     had_tcb: bool = False
 
     def find(self, action: bpy.types.Action, *, everywhere: bool) -> Found:
-        found = {}
+        found, plain = {}, {}
         for bag in channelbags(action):
             slot = bag.slot_handle
             for curve in bag.fcurves:
-                channel, count = (
-                    (slot, curve.data_path, curve.array_index),
-                    len(curve.keyframe_points),
-                )
-                if everywhere or channel in self.seen or self.counts.get(channel) != count:
-                    self.counts[channel] = count
-                    if any_marked(read_table(curve, ["amplitude"])):
-                        found[channel] = curve, Spline.read(curve)
+                channel = slot, curve.data_path, curve.array_index
+                count = len(curve.keyframe_points)
+                unsure = everywhere or self.plain.get(channel) != count
+                if unsure and any_marked(read_table(curve, ["amplitude"])):
+                    found[channel] = curve, Spline.read(curve)
+                else:
+                    plain[channel] = count
+        self.plain = plain
         self.had_tcb |= bool(found)
         return {c: pair for c, pair in found.items() if np.isfinite(pair[1].table["co"]).all()}
+
+    def accept(self, found: Found, changed: dict[Channel, Spline]) -> None:
+        self.seen = {channel: spline for channel, (_, spline) in found.items()} | changed
+        self.moved_frames = {}
 
     def keep(self, state: bytes, outcome: dict[Channel, Spline]) -> None:
         self.outcomes[state] = outcome
@@ -68,9 +71,7 @@ def start() -> None:
     for action in getattr(bpy.data, "actions", ()):  # there is none while Blender starts up
         if action.library is None:
             watch = _watch(action)
-            watch.seen = {
-                c: spline for c, (_, spline) in watch.find(action, everywhere=True).items()
-            }
+            watch.accept(watch.find(action, everywhere=True), {})
 
 
 def stop() -> None:
@@ -82,57 +83,71 @@ def _watch(action: bpy.types.Action) -> Watch:
     return Watch() if _watches is None else _watches.setdefault(action.session_uid, Watch())
 
 
+def _channel(curve: bpy.types.FCurve) -> Channel | None:
+    bag = channelbag_of(curve)
+    return (bag.slot_handle, curve.data_path, curve.array_index) if bag else None
+
+
+def _held(curve: bpy.types.FCurve) -> Bools:
+    fields = "select_control_point", "select_left_handle", "select_right_handle"
+    keys = read_table(curve, fields)
+    return ~keys[fields[0]] & (keys[fields[1]] | keys[fields[2]])
+
+
 def remember(curve: bpy.types.FCurve, spline: Spline) -> None:
     """Footfall itself has just left the curve like this."""
-    if bag := channelbag_of(curve):
+    if channel := _channel(curve):
         watch = _watch(curve.id_data)
-        watch.seen[bag.slot_handle, curve.data_path, curve.array_index] = spline
-        watch.had_tcb = True
+        watch.seen[channel], watch.had_tcb = spline, True
+        watch.plain.pop(channel, None)
+
+
+def caught_up(curve: bpy.types.FCurve, now: Spline) -> Spline:
+    """The spline once it has followed any edit that Blender has not yet reported."""
+    channel = _channel(curve)
+    before = channel and _watch(curve.id_data).seen.get(channel)
+    if not before or before.same_as(now):
+        return now
+    spline = now.copy()
+    settle(spline, compare(now, before, np.empty(0), _held(curve)))
+    return spline
 
 
 def follow(action: bpy.types.Action, *, dragging: bool = False, pasted: bool = False) -> bool:
     """Bring the action's TCB curves up to date, and say if it has any.
 
     While `dragging`, handles follow keys that move, and a handle that is held is left alone.
+    A paste can bring TCB keys to a curve without changing how many it has.
     """
     watch = _watch(action)
     found = watch.find(action, everywhere=pasted)
-    splines = {channel: spline.copy() for channel, (_, spline) in found.items()}
+    splines: dict[Channel, Spline] = {}  # only those that may change
     drags = []
     for channel, (curve, now) in found.items():
-        before, spline = watch.seen.get(channel), splines[channel]
-        moved = watch.moved_frames.get(channel, np.empty(0))
-        if before and not len(moved) and _digest([before]) == _digest([now]):
+        before, moved = watch.seen.get(channel), watch.moved_frames.get(channel, np.empty(0))
+        if before and not len(moved) and before.same_as(now):
             continue
-        changes = compare(now, before, moved) if before else guess(now)
-        if pasted:  # its handles were made for other neighbours
-            stale = (changes.stale | changes.dragged) & ~now.marks.custom
-            changes = changes._replace(stale=stale, dragged=np.zeros_like(stale))
+        spline = splines[channel] = now.copy()
+        changes = compare(now, before, moved, _held(curve)) if before else guess(now)
+        if pasted:
+            changes = as_pasted(now, changes)
         if dragging:
             spline.refresh(changes.stale)
             watch.moved_frames[channel] = np.union1d(moved, now.frames[changes.stale])
         else:
             settle(spline, changes)
-            if is_quaternion(curve):
-                drags.append((channel, changes.dragged & ~spline.marks.custom))
+            if is_quaternion(curve) and changes.dragged.any():
+                drags.append((channel, changes.dragged))
     for channel, keys in drags:
-        for other in (c for c in splines if c[:2] == channel[:2] and c != channel and keys.any()):
-            _share(splines[channel], splines[channel].frames[keys], splines[other])
+        for other in (c for c in found if c[:2] == channel[:2] and c != channel):
+            share(splines[channel], keys, splines.setdefault(other, found[other][1].copy()))
 
-    written = {c: splines[c] for c, (curve, now) in found.items() if splines[c].write(curve, now)}
+    written = {c: spline for c, spline in splines.items() if spline.write(*found[c])}
     if not dragging:
-        watch.seen, watch.moved_frames = splines, {}
+        watch.accept(found, splines)
         if written:
             watch.keep(_state(found), written)
     return bool(found)
-
-
-def _share(source: Spline, frames: Floats, target: Spline) -> None:
-    """A quaternion's four keys have one set of values."""
-    keys = target.with_twin(np.isin(target.frames, frames)) & target.is_tcb & ~target.marks.custom
-    at = source.frames.searchsorted(target.frames[keys]).clip(max=len(source.table) - 1)
-    target.marks.tcb[:, keys] = source.marks.tcb[:, at]
-    target.refresh(keys)
 
 
 def after_undo() -> None:
@@ -143,16 +158,8 @@ def after_undo() -> None:
             outcome = watch.outcomes.get(_state(found), {})
             for channel, spline in outcome.items():
                 spline.write(*found[channel])
-            watch.seen = {channel: spline for channel, (_, spline) in found.items()} | outcome
-            watch.moved_frames = {}
+            watch.accept(found, outcome)
 
 
 def _state(found: Found) -> bytes:
-    return repr(list(found)).encode() + _digest([spline for _, spline in found.values()])
-
-
-def _digest(splines: list[Spline]) -> bytes:
-    digest = hashlib.blake2b()
-    for spline in splines:
-        digest.update(spline.table.tobytes() + repr(float(spline.seam)).encode())
-    return digest.digest()
+    return repr(list(found)).encode() + digest(spline for _, spline in found.values())

@@ -18,24 +18,31 @@ WAIT_S = 0.1
 DRAGS = ("TRANSFORM_OT_", "GRAPH_OT_", "ACTION_OT_", "POSE_OT_")
 
 _unsettled: set[int] = set()  # actions, by `session_uid`
+_followed_paste: tuple[Any, ...] | None = None
 
 
 @persistent
 def on_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if depsgraph.mode != "VIEWPORT":
-        return
-    if depsgraph.id_type_updated("ACTION"):
+    if depsgraph.mode == "VIEWPORT" and depsgraph.id_type_updated("ACTION"):
         changed = (update.id.original for update in depsgraph.updates)
         _follow([data for data in changed if data.id_type == "ACTION" and data.library is None])
 
 
+@persistent
+def on_frame(scene: bpy.types.Scene, *_arguments: Any) -> None:
+    """A change of frame swallows the report of an edit just before it, as during playback.
+    Afterwards every action counts as changed, but until then only the edited ones do."""
+    if bpy.app.is_job_running("RENDER") or scene != bpy.context.scene:
+        return
+    if depsgraph := bpy.context.view_layer.depsgraph:
+        on_update(scene, depsgraph)
+
+
 def _follow(actions: list[bpy.types.Action]) -> None:
-    rendering, dragging, history = (
-        bpy.app.is_job_running("RENDER"),
-        _dragging(),
-        bpy.context.window_manager.operators,
-    )
-    pasted = not dragging and len(history) > 0 and _is_new_paste(history[-1])
+    global _followed_paste
+    rendering, dragging = bpy.app.is_job_running("RENDER"), _dragging()
+    paste = _last_paste()
+    pasted, _followed_paste = not dragging and paste not in (None, _followed_paste), paste
     for action in actions:
         if rendering or (tcb_watch.follow(action, dragging=dragging, pasted=pasted) and dragging):
             _unsettled.add(action.session_uid)
@@ -63,13 +70,12 @@ def _dragging() -> bool:
     return any(op.bl_idname.startswith(DRAGS) for w in windows for op in w.modal_operators)
 
 
-_last_paste = [0]
-
-
-def _is_new_paste(operator: bpy.types.Operator) -> bool:
-    """A paste can bring TCB keys to a curve without changing how many it has."""
-    last, _last_paste[0] = _last_paste[0], operator.as_pointer()
-    return operator.bl_idname in ("GRAPH_OT_paste", "ACTION_OT_paste") and last != _last_paste[0]
+def _last_paste() -> tuple[Any, ...] | None:
+    """If the last operator was a paste, what tells it from another one and from its own redo."""
+    for last in bpy.context.window_manager.operators[-1:]:
+        if last.bl_idname in ("GRAPH_OT_paste", "ACTION_OT_paste"):
+            return last.as_pointer(), last.properties.items()
+    return None
 
 
 @persistent
@@ -85,6 +91,7 @@ def _on_load(*_arguments: Any) -> None:
 
 HANDLERS = (
     (bpy.app.handlers.depsgraph_update_post, on_update),
+    (bpy.app.handlers.frame_change_pre, on_frame),
     (bpy.app.handlers.undo_post, _on_undo),
     (bpy.app.handlers.redo_post, _on_undo),
     (bpy.app.handlers.load_post, _on_load),
