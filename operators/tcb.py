@@ -75,8 +75,10 @@ class KeyOperator(bpy.types.Operator):
 
     def finish(self, edit: Edit) -> None:
         result = finished(edit)
-        for warning in result.warnings:
-            self.report({"WARNING"}, warning.message)
+        for code in dict.fromkeys(warning.code for warning in result.warnings):
+            first, *others = (warning for warning in result.warnings if warning.code == code)
+            more = f" The same goes for {len(others)} more." if others else ""
+            self.report({"WARNING"}, first.message + more)
         if result.custom_keys:
             kept = f"{result.custom_keys:,} of {result.keys:,} keys keep custom handles"
             self.report({"INFO"}, f"{kept}, which their values only come near")

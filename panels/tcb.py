@@ -57,7 +57,7 @@ class FOOTFALL_PT_tcb(SidebarPanel):
                 sliders.prop(context.scene.footfall_tcb, name)
             if key.custom:
                 advice = (
-                    "These values only come near its handles. Changing one replaces the handles."
+                    "These values only come near its handles, which give way as you change one."
                 )
                 paragraph(layout.box(), context, advice, "INFO")
 

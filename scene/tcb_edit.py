@@ -14,7 +14,7 @@ from ..ga.wraps import signs
 from ..rigs.arrays import Bools, Floats
 from ..rigs.rotations import angle_rad
 from . import tcb_watch
-from .actions import is_discrete, is_locked, siblings
+from .actions import STILL, is_discrete, is_locked, siblings
 from .choice import label
 from .key_table import ALIGNED, BEZIER, CLAMPED, HANDLE_TYPES, LINEAR, POINTS
 from .tcb_spline import HANDLES, Spline, fit_handles, is_quaternion
@@ -61,11 +61,9 @@ class Edit:
     def _read(
         self, curves: list[bpy.types.FCurve], masks: dict[bpy.types.FCurve, Bools]
     ) -> list[Part]:
-        no_keys = np.zeros(1, bool)
+        replaced = {c for c in curves if self._replacing and c in masks and masks[c].all()}
         splines = {
-            curve: _editable(
-                curve, with_handles=not (self._replacing and masks.get(curve, no_keys).all())
-            )
+            curve: _editable(curve, with_handles=curve not in replaced)
             for curve in curves
             if curve in masks or (len(curve.keyframe_points) and not is_locked(curve))
         }
@@ -79,7 +77,8 @@ class Edit:
                 raise FootfallError(
                     f"A newer Footfall set keys of {label(curve)}. Update Footfall."
                 )
-            parts.append(Part(curve, spline.with_twin(chosen), spline, spline, spline.copy()))
+            start = spline if curve in replaced else tcb_watch.caught_up(curve, spline)
+            parts.append(Part(curve, spline.with_twin(chosen), start, spline, start.copy()))
         return parts
 
     @property
@@ -106,6 +105,8 @@ class Edit:
         """Fit values to the keys' handles. Keys that are TCB already stay as they are."""
         for group in self._groups:
             fresh = [(p.spline, p.chosen & ~p.spline.is_tcb) for p in group]
+            if not any(keys.any() for _, keys in fresh):
+                continue
             for spline, keys in fresh:
                 spline.marks.fbx[keys] = convention == "fbx"
                 spline.marks.tcb[:, keys] = np.array([0, 0, bias])[:, None]
@@ -118,12 +119,11 @@ class Edit:
         self.keep_shape(tcb.CONVENTIONS[0], 0)
         self._turn_the_short_way()
         for part in self.parts:
-            for row, amount, offset in zip(part.spline.marks.tcb, amounts, relative, strict=True):
+            values = part.spline.marks.tcb[:, part.chosen]
+            for row, amount, offset in zip(values, amounts, relative, strict=True):
                 if amount is not None:
-                    row[part.chosen] = (offset * row[part.chosen] + amount).clip(
-                        -tcb.LIMIT, tcb.LIMIT
-                    )
-            part.spline.refresh(part.chosen)
+                    row[:] = (offset * row + amount).clip(-tcb.LIMIT, tcb.LIMIT)
+            part.spline.retune(part.chosen, values)
 
     def clear(self, *, automatic: bool) -> int:
         """Make the keys ordinary ones. Returns how many were TCB."""
@@ -148,11 +148,13 @@ class Edit:
 
     def _turn_the_short_way(self) -> None:
         """Make quaternion signs continuous beside the chosen keys, and warn of what is left."""
-        for group in self._groups:
-            if not is_quaternion(group[0].curve):
+        for whole in self._groups:
+            if not is_quaternion(whole[0].curve):
                 continue
+            # A hinge has channels that stay at zero, and it does not matter where their keys are.
+            group = [p for p in whole if np.abs(p.spline.values).max() > STILL] or whole
             name, frames = label(group[0].curve).rpartition("[")[0], group[0].spline.frames
-            if len(group) < 4 or not all(_same_times(p.spline.frames, frames) for p in group):
+            if len(whole) < 4 or not all(_same_times(p.spline.frames, frames) for p in group):
                 message = (
                     f"The four channels of {name} do not all have editable keys on the same frames"
                 )
@@ -160,7 +162,9 @@ class Edit:
                     Notice("unshared_keys", None, f"{message}, so each is shaped by its own.")
                 )
                 continue
-            turns = np.column_stack([part.spline.values for part in group])
+            turns = np.zeros((len(frames), 4))
+            for part in group:
+                turns[:, part.curve.array_index] = part.spline.values
             beside = group[0].chosen[1:] | group[0].chosen[:-1]
             flips = signs(turns, beside)
             if (flips < 0).any():

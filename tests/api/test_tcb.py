@@ -129,6 +129,13 @@ def test_quaternions_that_cannot_be_accurate_say_so(keyed):
     assert len(curves[3].keyframe_points) == 3
 
 
+def test_a_hinges_idle_channel_needs_no_keys_beside_the_others(keyed):
+    curves = turns(keyed, [0, 40, 80, 120], signs=np.array([1, -1, 1, -1]))
+    curves[2].keyframe_points.remove(curves[2].keyframe_points[1])
+    assert api.set_tcb(curves[0]).warnings == ()
+    assert (played(curves[0], range(31)) > 0).all()
+
+
 def test_only_the_curves_own_slot_changes(keyed, stored):
     curves = turns(keyed, [0, 30, 50])
     action, other = curves[0].id_data, bpy.data.objects.new("Other", None)

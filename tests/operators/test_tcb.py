@@ -112,6 +112,35 @@ def test_a_slider_shows_one_key_and_sets_one_value_of_all(curve, scene, stored, 
     assert is_true(curve)
 
 
+@pytest.mark.parametrize("shown", [0, 0.2])
+def test_esc_on_a_slider_gives_each_key_its_own_value_back(plain, scene, stored, shown):
+    api.set_tcb(plain, shown, keys=[0]), api.set_tcb(plain, 0.5, keys=[1, 2])
+    sliders, before = scene.footfall_tcb, read_table(plain).tobytes()
+    for value in (0.7, shown, 0.9, sliders.tension):  # Esc sets what the slider showed
+        sliders.tension = value
+        update()
+    assert read_table(plain).tobytes() == before
+    sliders.tension = shown
+    for value in (0.7, sliders.tension):
+        sliders.tension = value
+    assert [values[0] for values in stored(plain)] == [shown] * 5
+
+
+def test_custom_handles_give_way_to_a_slider_by_degrees(curve, scene, stored, is_true):
+    key = curve.keyframe_points[1]
+    key.handle_right = np.add(key.handle_right, (2, 3))
+    update()
+    select(curve, 1)
+    dragged, start = key.handle_right[:], scene.footfall_tcb.bias
+    scene.footfall_tcb.bias = start + 0.001
+    assert key.handle_right[:] == pytest.approx(dragged, abs=0.02)
+    assert stored(curve)[1] == "custom"
+    for step in range(1, 7):
+        scene.footfall_tcb.bias = start + step / 20
+        update()
+    assert is_true(curve)
+
+
 def test_a_tweak_offsets_or_replaces_and_starts_from_an_ordinary_keys_shape(plain, stored):
     before = [plain.evaluate(frame) for frame in range(36)]
     ops.tweak_tcb(amounts=(0.001, 0, 0))
@@ -181,6 +210,53 @@ def test_pasted_and_duplicated_keys_keep_their_values(curve, keyed, stored, is_t
     assert stored(curve)[1:3] == [(1, -1, 0)] * 2 and is_true(curve)
 
 
+def test_an_edit_is_followed_whatever_comes_before_the_update(curve, scene, is_true):
+    keys, obj = curve.keyframe_points, bpy.context.active_object
+    keys[2].co_ui.y = 5
+    scene.frame_set(13)
+    assert is_true(curve) and obj.rotation_euler.x == pytest.approx(curve.evaluate(13))
+    keys.insert(20, 1)
+    api.set_tcb(curve, 1, keys=[3])
+    assert is_true(curve)
+
+
+def test_a_channel_that_is_renamed_and_back_is_still_followed(curve, is_true):
+    for path in ("scale", "rotation_euler"):
+        curve.data_path = path
+        curve.keyframe_points[2].co_ui.y += 1
+        update()
+        assert is_true(curve)
+
+
+def test_a_handle_dragged_along_with_a_neighbour_is_kept(curve, stored):
+    keys = curve.keyframe_points
+    select(curve, 2)
+    keys[1].select_right_handle = True
+    keys[2].co_ui.y += 1
+    keys[1].handle_right.y += 1
+    dragged = keys[1].handle_right[:]
+    update()
+    assert keys[1].handle_right[:] == pytest.approx(dragged, abs=1e-5)
+
+
+def test_frames_that_nla_tweak_mode_rounds_do_not_cost_a_drag(curve):
+    key = curve.keyframe_points[1]
+    select(curve)
+    key.co.x, key.select_right_handle = 10.000002, True
+    key.handle_right.y += 0.4
+    dragged = key.handle_right[:]
+    update()
+    assert key.handle_right[:] == pytest.approx(dragged, abs=1e-5)
+
+
+def test_pasted_ordinary_keys_keep_their_shape(curve, stored):
+    keys = curve.keyframe_points
+    keys.insert(50, 2), keys.insert(60, 7)
+    before = read_table(curve)[5:].tobytes()
+    tcb_watch.follow(curve.id_data, pasted=True)
+    assert read_table(curve)[5:].tobytes() == before
+
+
 def test_a_copy_of_the_action_is_followed_from_its_first_edit(curve, is_true):
     animation = bpy.context.active_object.animation_data
     animation.action = animation.action.copy()
@@ -213,6 +289,17 @@ def test_a_drag_that_values_cannot_express_is_kept_as_custom(curve, stored, is_t
     assert (keys[1].handle_left[:], keys[1].handle_right[:]) == handles
     api.set_tcb(curve, *VALUES, keys=[1])
     assert is_true(curve)
+
+
+def test_each_drag_of_an_ends_outer_handle_is_kept(curve):
+    key = curve.keyframe_points[4]
+    for _ in range(2):
+        key.handle_right.y += 1
+        dragged = key.handle_right[:]
+        update()
+        assert key.handle_right[:] == dragged
+        curve.keyframe_points[3].co_ui.y += 1
+        update()
 
 
 def test_a_held_handle_is_left_alone_and_a_cancelled_move_undone(curve, stored, monkeypatch):
