@@ -15,11 +15,11 @@ import tracemalloc
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
-from typing import NamedTuple
 
 import bpy
 import curve_tools as tools
 import numpy as np
+from limits import Row, exit_status
 
 from footfall import api
 from footfall.api.frames import finish
@@ -36,12 +36,6 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 ANGLE_RAD, MOVES_RAD = math.radians(0.5), math.radians(2)
 CUTOFFS_HZ = (2, 3, 4, 5, 6, 7, 8.5, 10)
 WORLD_M = 0.002
-
-
-class Row(NamedTuple):
-    label: str
-    figure: float
-    limit: float = math.inf
 
 
 def moving_rotations(obj: bpy.types.Object) -> list[bool]:
@@ -205,13 +199,8 @@ def main(arguments: list[str]) -> int:
     clips = [Path(word) for word in arguments if word not in parts]
     clips = clips or sorted((SHARED / "data" / "mocap").glob("*.bvh"))
     print(f"\nBlender {bpy.app.version_string}" + ("" if clips else ". No BVH clips were given."))
-    missed = False
-    for name in [word for word in arguments if word in parts] or parts:
-        for label, figure, limit in parts[name](clips):
-            verdict = f"limit {limit:<5g}{'' if figure <= limit else 'MISSED'}"
-            print(f"{label:<62}{figure:8.3f}  {verdict if limit < math.inf else ''}", flush=True)
-            missed |= not figure <= limit
-    return int(missed)
+    names = [word for word in arguments if word in parts] or parts
+    return exit_status(row for name in names for row in parts[name](clips))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 
 import bpy
+from limits import exit_status
 
 from footfall import api
 
@@ -92,9 +93,7 @@ def main() -> int:
     )
     print(f"\nBlender {bpy.app.version_string}, {FRAMES:,} frames of horse trot")
     print(f"Generate {first_s:.3f} s, bake {bake_s:.3f} s")
-    for label, figure, limit in rows:
-        print(f"{label:<48}{figure:6.2f}  limit {limit:<5g}{'' if figure <= limit else 'MISSED'}")
-    return int(any(figure > limit for _, figure, limit in rows))
+    return exit_status(rows)
 
 
 if __name__ == "__main__":

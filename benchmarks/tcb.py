@@ -13,6 +13,7 @@ from functools import partial
 import bpy
 import numpy as np
 from curve_tools import curves_of, fresh, seconds
+from limits import exit_status
 
 import footfall
 from footfall import api
@@ -63,9 +64,9 @@ def play() -> None:
 
 
 def with_handler(work: Callable[[], object], *, on: bool) -> Callable[[], object]:
-    handlers = bpy.app.handlers.depsgraph_update_post
-    if on != (live.on_update in handlers):
-        (handlers.append if on else handlers.remove)(live.on_update)
+    for handlers, handler in live.HANDLERS:
+        if on != (handler in handlers):
+            (handlers.append if on else handlers.remove)(handler)
     return work
 
 
@@ -97,9 +98,7 @@ def main() -> int:
     )
     footfall.unregister()
     print(f"\nBlender {bpy.app.version_string}: Set TCB takes {1000 * set_s:.1f} ms")
-    for label, figure, limit in rows:
-        print(f"{label:<50}{figure:6.2f}  limit {limit:<5g}{'' if figure <= limit else 'MISSED'}")
-    return int(any(figure > limit for _, figure, limit in rows))
+    return exit_status(rows)
 
 
 if __name__ == "__main__":
