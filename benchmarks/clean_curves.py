@@ -79,8 +79,9 @@ def search(clips: list[Path]) -> Iterator[Row]:
         def counts(keys: Keys, course: Course = course) -> Ints:
             return np.diff(keys.sites.searchsorted(course.firsts))
 
+        generations = settings.effort.sized(len(course.frames)).generations
         genetic = Variation(course, np.random.default_rng(0))
-        *_, best = islice(evolve(population, genetic, settings), settings.effort.generations)
+        *_, best = islice(evolve(population, genetic, settings), generations)
         # Random search draws the same mutations of the seeds, but never builds on a result.
         blind, seeded = (
             Variation(course, np.random.default_rng(0)),

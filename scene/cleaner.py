@@ -57,7 +57,8 @@ class Cleaner:
         return np.where(lasts >= HOLD_S * self.fps, HOLD_SHARE, 1)
 
     def by_channel(self, settings: Settings) -> Work[None]:
-        found = yield from search(self.series, settings)
+        effort = settings.effort.sized(sum(len(s.sites) for s in self.series if np.ptp(s.values)))
+        found = yield from search(self.series, replace(settings, effort=effort))
         yield from stage(self._show(found), 1, 1)
         for track, series, bound in zip(self.tracks, self.series, self.bounds, strict=True):
             # Blender has the last word on the bound.
