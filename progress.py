@@ -20,3 +20,13 @@ def stage(work: Work[Result], start: float, end: float) -> Work[Result]:
                 result: Result = done.value
                 return result
             yield start + (end - start) * fraction
+
+
+def finish(work: Work[Result]) -> Result:
+    """Run the work to its end, and return its result."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as done:
+            result: Result = done.value
+            return result

@@ -10,13 +10,14 @@ import bpy
 from ..errors import FootfallError
 from ..motion.check import MotionReport, examine
 from ..motion.take import Take
+from ..progress import finish
 from ..scene.actions import fcurves
 from ..scene.armature import read_armature, read_rig_map, require_armature
 from ..scene.ground import ground_clearance
 from ..scene.nla import playing_strips
 from ..scene.sampling import record, scrubbing
 from ..scene.units import frames_per_second
-from .frames import finish, require_range
+from .frames import require_range
 
 # Enough to time the footfalls of a gallop.
 SAMPLES_PER_SECOND = 59

@@ -12,11 +12,11 @@ import bpy
 from ..errors import FootfallError, Notice, did_you_mean
 from ..ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE, WORLD_ERRORS_M, Settings
 from ..motion.controls import require_number, require_whole
-from ..progress import Work, stage
+from ..progress import Work, finish, stage
 from ..scene.actions import fcurves, keys_digest
 from ..scene.draft import adopt, require_action, scratch
 from .cleaning import Figures, Plan, clean_in_place
-from .frames import MAX_FRAMES, finish, require_range
+from .frames import MAX_FRAMES, require_range
 
 Curves = Iterable[bpy.types.FCurve] | None
 

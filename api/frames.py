@@ -1,17 +1,14 @@
-"""Frame ranges as the public functions take them, and running their long work to its end."""
+"""Frame ranges as the public functions take them."""
 
 from __future__ import annotations
 
-from collections.abc import Generator
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import FootfallError
 from ..motion.controls import require_whole
 
 MAX_FRAMES = 100_000
 LAST_FRAME = 1_048_574  # Blender's own limit, either side of zero
-
-Result = TypeVar("Result")
 
 
 def require_range(frames: Any) -> tuple[int, int]:
@@ -31,13 +28,3 @@ def require_range(frames: Any) -> tuple[int, int]:
             f"The frame range {first} to {last} is reversed. Give the earlier frame first."
         )
     return first, require_whole("The last frame", last, -LAST_FRAME, LAST_FRAME)
-
-
-def finish(work: Generator[float, None, Result]) -> Result:
-    """Run a generator of progress, and return its result."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as done:
-            result: Result = done.value
-            return result

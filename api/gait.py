@@ -18,7 +18,7 @@ from ..motion.perform import perform
 from ..motion.score import compose
 from ..motion.strain import strain_notices
 from ..motion.stride import plan_stride
-from ..progress import Work, stage
+from ..progress import Work, finish, stage
 from ..rigs.clip import Clip
 from ..scene.actions import RUN_UP, Digests, fcurves, write_keys
 from ..scene.armature import read_armature, require_armature
@@ -30,7 +30,7 @@ from ..scene.ownership import deliver
 from ..scene.units import frames_per_second
 from .clean import require_world_error
 from .cleaning import Plan, clean_in_place
-from .frames import MAX_FRAMES, finish, require_range
+from .frames import MAX_FRAMES, require_range
 
 MAX_KEYS_PER_FRAME = 8
 MAX_KEYS_PER_CURVE = 2 * MAX_FRAMES

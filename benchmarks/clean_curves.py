@@ -22,12 +22,12 @@ import numpy as np
 from limits import Row, exit_status
 
 from footfall import api
-from footfall.api.frames import finish
 from footfall.ga.evolution import evolve
 from footfall.ga.seeds import seeds
 from footfall.ga.series import Course, Keys
 from footfall.ga.settings import Settings
 from footfall.ga.variation import Variation
+from footfall.progress import finish
 from footfall.rigs.arrays import Floats, Ints
 from footfall.scene.choice import choose_tracks
 from footfall.scene.cleaner import Cleaner

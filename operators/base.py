@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 import bpy
 
-from ..api.frames import finish
 from ..errors import FootfallError
+from ..progress import finish
 
 Outcome = set[str]
 

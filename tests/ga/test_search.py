@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from deap import tools
 
-from footfall.api.frames import finish
 from footfall.curves.hermite import evaluate
 from footfall.ga import wraps
 from footfall.ga.evolution import evolve
@@ -18,6 +17,7 @@ from footfall.ga.seeds import seeds
 from footfall.ga.series import Course, Series
 from footfall.ga.settings import EFFORTS, Settings
 from footfall.ga.variation import Variation, costs
+from footfall.progress import finish
 
 QUICK = Settings(EFFORTS["quick"])
 

@@ -24,7 +24,7 @@ def rigs():
 @pytest.fixture(scope="session")
 def solve(rigs):
     """Run the solver for some strides; `alter` may change the oscillators' drive first."""
-    from footfall.api.frames import finish
+    from footfall.progress import finish
 
     def run(species, gait, speed=None, *, strides=1, samples=200, alter=None, **values):
         rig, controls = rigs[species], Controls(**values)
