@@ -16,7 +16,8 @@ from ..progress import Work, stage
 from ..rigs import rotations
 from ..rigs.arrays import Floats
 from ..scene import channels, mending
-from ..scene.choice import choose_tracks, label, left_alone
+from ..scene.actions import QUATERNION, kind, label
+from ..scene.choice import choose_tracks, left_alone
 from ..scene.cleaner import Cleaner
 from ..scene.stand_in import stand_in
 from ..scene.tracks import SAMPLES_PER_FRAME, Track
@@ -181,8 +182,8 @@ def _channel_errors(owner: bpy.types.ID, cleaner: Cleaner) -> Work[tuple[float, 
     worst_rad = distance_m = 0.0
     misses = {}
     for track, series in zip(cleaner.tracks, cleaner.series, strict=True):
-        miss, meaning = cleaner.misses(track, series), channels.kind(track.curve)
-        if meaning == channels.QUATERNION:
+        miss, meaning = cleaner.misses(track, series), kind(track.curve)
+        if meaning == QUATERNION:
             misses[track] = series.frames, miss
         elif meaning == channels.LOCATION:
             distance_m = max(distance_m, np.abs(miss).max() * channels.unit_m(owner, track.curve))

@@ -12,7 +12,7 @@ from ..curves.tcb import CONVENTIONS, LIMIT
 from ..errors import FootfallError, Notice, did_you_mean
 from ..motion.controls import require_number
 from ..rigs.arrays import Bools
-from ..scene.choice import label
+from ..scene.actions import label
 from ..scene.tcb_edit import Edit
 
 PARAMETERS = ("tension", "continuity", "bias")

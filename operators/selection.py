@@ -12,7 +12,7 @@ from ..errors import FootfallError
 from ..rigs.arrays import Bools, Floats
 from ..scene.actions import fcurves, is_discrete, is_locked
 from ..scene.draft import require_action
-from ..scene.key_table import CONSTANT, read_table
+from ..scene.key_table import is_stepped, read_table
 from .base import active_armature
 
 Jobs = list[tuple[bpy.types.ID, list[bpy.types.FCurve] | None]]
@@ -81,13 +81,13 @@ def selected_keys(context: bpy.types.Context) -> list[tuple[bpy.types.FCurve, Bo
     if not found:
         raise FootfallError("No keys are selected. Select some on a curve that is not locked.")
     # A column of keys takes in switches and linked actions, which are meant only if alone.
-    for unmeant in (lambda curve: curve.id_data.library, is_discrete, _is_stepped):
+    for unmeant in (lambda curve: curve.id_data.library, is_discrete, _all_steps):
         found = [(curve, keys) for curve, keys in found if not unmeant(curve)] or found
     return found
 
 
-def _is_stepped(curve: bpy.types.FCurve) -> bool:
-    return bool((read_table(curve, ["interpolation"])["interpolation"] == CONSTANT).all())
+def _all_steps(curve: bpy.types.FCurve) -> bool:
+    return is_stepped(read_table(curve, ["interpolation"]))
 
 
 def _by_owner(curves: Sequence[bpy.types.FCurve], context: bpy.types.Context) -> Jobs:

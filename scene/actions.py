@@ -17,6 +17,7 @@ from .key_table import ALIGNED, BEZIER
 RUN_UP = 2
 # A channel that moves less than this gets a key at each end and no more.
 STILL = 2e-6
+QUATERNION = "rotation_quaternion"
 _KEY_POINTS = {"co": 0, "handle_left": -1, "handle_right": 1}  # and their side of the key
 
 # `keys_digest` of each curve, by data path and index.
@@ -56,6 +57,18 @@ def siblings(curve: bpy.types.FCurve) -> list[bpy.types.FCurve]:
     bag = channelbag_of(curve)
     found = [bag.fcurves.find(curve.data_path, index=index) for index in range(4)] if bag else []
     return [other for other in found if other] if curve in found else [curve]
+
+
+def label(curve: bpy.types.FCurve) -> str:
+    return f"{curve.data_path.removeprefix('pose.bones')}[{curve.array_index}]"
+
+
+def kind(curve: bpy.types.FCurve) -> str:
+    return curve.data_path.rpartition(".")[2].removeprefix("delta_")
+
+
+def is_quaternion(curve: bpy.types.FCurve) -> bool:
+    return kind(curve) == QUATERNION
 
 
 def is_locked(curve: bpy.types.FCurve) -> bool:

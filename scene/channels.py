@@ -9,20 +9,16 @@ import bpy
 import numpy as np
 
 from ..rigs.arrays import Floats
-from .actions import siblings
+from .actions import QUATERNION, is_quaternion, kind, siblings
 from .armature import world_matrix
 from .tracks import Track, sample
 from .units import metres_per_unit
 
-EULER, QUATERNION, AXIS_ANGLE = "rotation_euler", "rotation_quaternion", "rotation_axis_angle"
+EULER, AXIS_ANGLE = "rotation_euler", "rotation_axis_angle"
 LOCATION, SCALE = "location", "scale"
 # A location may stray as far as the angle swings a limb, which is this share of the body.
 LIMB = 0.25
 UNSIZED_M = 1.0  # stands for the size of an empty, a camera or a light
-
-
-def kind(curve: bpy.types.FCurve) -> str:
-    return curve.data_path.rpartition(".")[2].removeprefix("delta_")
 
 
 def radians_per_unit(curve: bpy.types.FCurve) -> float:
@@ -34,7 +30,7 @@ def quaternions(tracks: Iterable[Track]) -> list[list[Track]]:
     """The quaternion tracks, by the rotation that they belong to."""
     groups = defaultdict(list)
     for track in tracks:
-        if kind(track.curve) == QUATERNION:
+        if is_quaternion(track.curve):
             groups[track.curve.data_path].append(track)
     return [sorted(group, key=lambda track: track.curve.array_index) for group in groups.values()]
 

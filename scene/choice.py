@@ -9,8 +9,8 @@ import bpy
 import numpy as np
 
 from ..errors import Notice
-from .actions import is_discrete, is_locked
-from .key_table import CONSTANT, POINTS, KeyTable, read_table
+from .actions import is_discrete, is_locked, label
+from .key_table import POINTS, KeyTable, is_stepped, read_table
 from .tracks import SAME_TIME, Track
 
 REASONS = {
@@ -49,10 +49,6 @@ def left_alone(code: str, reason: str, names: list[str]) -> Notice:
     return Notice(code, None, f"{subject}, {reason}: {', '.join(names[:MOST_NAMED])}{more}.")
 
 
-def label(curve: bpy.types.FCurve) -> str:
-    return f"{curve.data_path.removeprefix('pose.bones')}[{curve.array_index}]"
-
-
 def _reason(
     owner: bpy.types.ID,
     curve: bpy.types.FCurve,
@@ -74,4 +70,4 @@ def _reason(
         return "driven"
     if is_discrete(curve, owner):
         return "discrete"
-    return "stepped" if (table["interpolation"][span][:-1] == CONSTANT).all() else None
+    return "stepped" if is_stepped(table[span][:-1]) else None

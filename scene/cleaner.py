@@ -16,6 +16,7 @@ from ..ga.world import Body, search_body
 from ..progress import Work, stage
 from ..rigs.arrays import Floats
 from . import channels
+from .actions import kind
 from .key_table import write_table
 from .stand_in import StandIn
 from .tracks import Track, quarter_frames, sample
@@ -47,7 +48,7 @@ class Cleaner:
             tolerance = np.maximum(bound - rounding, rounding.min()) * self._holds(at, values)
             self.series.append(track.series(at, values, tolerance, loop=loop))
             # A derived bound gives way to rounding; the angle that was asked for does not.
-            is_angle = channels.kind(track.curve) == channels.EULER
+            is_angle = kind(track.curve) == channels.EULER
             self.bounds.append(bound if is_angle else max(bound, 4 * float(rounding.min())))
 
     def _holds(self, frames: Floats, values: Floats) -> Floats:

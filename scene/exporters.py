@@ -14,7 +14,8 @@ from mathutils import Matrix
 
 from . import files
 from .glb import split_animation
-from .takes import Part, Rest, Take, add_strip, clear_tracks, key_points, restore_rest
+from .key_table import key_points
+from .takes import Part, Rest, Take, add_strip, clear_tracks, restore_rest
 from .units import metres_per_unit
 
 MOST_SAMPLES_A_FRAME = 8

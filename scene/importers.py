@@ -17,8 +17,9 @@ from ..errors import FootfallError, Notice
 from . import files
 from .actions import fcurves
 from .bvh import read_bvh
+from .key_table import key_points
 from .rates import on_whole_frames, rate_of_keys
-from .takes import Part, Take, animated_data, clear_tracks, key_points, scene_takes, stash
+from .takes import Part, Take, animated_data, clear_tracks, scene_takes, stash
 from .units import frames_per_second
 
 GLTF_IMPORT_RATE = 240  # keys closer than a hundredth of a frame are merged on import

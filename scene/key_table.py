@@ -44,6 +44,15 @@ def read_table(curve: bpy.types.FCurve, fields: Sequence[str] = FIELDS) -> KeyTa
     return table
 
 
+def key_points(curve: bpy.types.FCurve, field: str = "co") -> Floats:
+    """Frame and value (keys, 2) of the keys, or of one side's handles."""
+    return read_table(curve, [field])[field].astype(float)
+
+
+def is_stepped(keys: KeyTable) -> bool:
+    return bool((keys["interpolation"] == CONSTANT).all())
+
+
 def read_key(curve: bpy.types.FCurve, index: int) -> KeyTable:
     """A table of one key, however many the curve has."""
     key, table = curve.keyframe_points[index], np.zeros(1, _ROW)

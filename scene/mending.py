@@ -13,7 +13,8 @@ from ..ga.denoise import denoise, noise_level
 from ..ga.spikes import remove_spikes
 from ..progress import Work, stage
 from ..rigs.arrays import Bools, Floats
-from .channels import EULER, kind, quaternions, radians_per_unit, rotations
+from .actions import kind
+from .channels import EULER, quaternions, radians_per_unit, rotations
 from .key_table import ALIGNED, BEZIER, POINTS, set_slopes, write_table
 from .tcb_format import unmark
 from .tracks import Track, sample

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..rigs.arrays import Floats
 from .canvas import Canvas, shortened, text_width
-from .takes import key_points
+from .key_table import key_points
 from .units import metres_per_unit
 
 COLUMNS, MOST_PANELS, MOST_BESIDE_ROTATIONS = 3, 12, 3

@@ -9,9 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
-import numpy as np
 
-from ..rigs.arrays import Floats
 from .actions import fcurves, strips
 from .nla import playing_strips
 
@@ -65,13 +63,6 @@ class Take:
                 ends += [end for c in part.curves() if c.keyframe_points for end in c.range()]
         ends = [end for end in ends if math.isfinite(end)] or [0]
         return math.floor(min(ends) + 1e-3), math.ceil(max(ends) - 1e-3)
-
-
-def key_points(curve: bpy.types.FCurve, attribute: str = "co") -> Floats:
-    """Frame and value (keys, 2) of the keys, or of one side's handles."""
-    points = np.empty((len(curve.keyframe_points), 2), np.float32)
-    curve.keyframe_points.foreach_get(attribute, points.ravel())
-    return points.astype(float)
 
 
 def animated_data(scene: bpy.types.Scene) -> list[bpy.types.ID]:

@@ -14,10 +14,9 @@ from ..ga.wraps import signs
 from ..rigs.arrays import Bools, Floats
 from ..rigs.rotations import angle_rad
 from . import tcb_watch
-from .actions import STILL, is_discrete, is_locked, siblings
-from .choice import label
+from .actions import STILL, is_discrete, is_locked, is_quaternion, label, siblings
 from .key_table import ALIGNED, BEZIER, CLAMPED, HANDLE_TYPES, LINEAR, POINTS
-from .tcb_spline import HANDLES, Spline, fit_handles, is_quaternion
+from .tcb_spline import HANDLES, Spline, fit_handles
 
 SAME_FRAME = 0.01
 # Blender interpolates a quaternion's channels apart, which errs by about 2 degrees at this step.

@@ -13,7 +13,7 @@ import numpy as np
 from ..curves import tcb
 from ..rigs.arrays import Bools, Floats
 from . import tcb_format
-from .actions import siblings
+from .actions import is_quaternion, siblings
 from .key_table import (
     BACK,
     ELASTIC,
@@ -192,10 +192,6 @@ def _shape(spline: Spline, keys: Bools, length_slack: float) -> tuple[tuple[Floa
         frames[-1] = frames[0]
     fields = tcb.pulls(around, spline.marks.fbx), slopes, strictness, frames
     return tuple(field[..., keys] for field in fields), third_long[keys]
-
-
-def is_quaternion(curve: bpy.types.FCurve) -> bool:
-    return curve.data_path.endswith("rotation_quaternion")
 
 
 def _seam(curve: bpy.types.FCurve) -> float:

@@ -11,11 +11,11 @@ import bpy
 import numpy as np
 
 from ..rigs.arrays import Bools, Floats
-from .actions import channelbag_of, channelbags
+from .actions import channelbag_of, channelbags, is_quaternion
 from .key_table import read_table
 from .tcb_follow import as_pasted, compare, guess, settle, share
 from .tcb_format import any_marked
-from .tcb_spline import Spline, digest, is_quaternion
+from .tcb_spline import Spline, digest
 
 Channel = tuple[int, str, int]  # slot, data path, index
 Found = dict[Channel, tuple[bpy.types.FCurve, Spline]]
