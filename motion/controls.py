@@ -24,6 +24,11 @@ RANGES = {
     "variation": (0.0, 1.0),
     "duty": (0.1, 0.9),
     "coupling": (0.0, 4.0),
+    "lean": (0.0, 2.0),
+    "idle": (0.0, 3.0),
+    "look": (0.0, 1.0),
+    "freeze": (0.0, 1.0),
+    "facing": (-3600.0, 3600.0),
 }
 # Blender stores a slider as float32, which can lie just outside its own limit.
 _FLOAT32_SLACK = 1e-6
@@ -31,7 +36,7 @@ _FLOAT32_SLACK = 1e-6
 
 @dataclass(frozen=True)
 class Controls:
-    """Factors on the gait's natural amounts, but for the last five."""
+    """Factors on the gait's natural amounts, down to `look`."""
 
     stride_length: float = 1.0
     step_height: float = 1.0
@@ -41,6 +46,11 @@ class Controls:
     head: float = 1.0
     tail: float = 1.0
     coupling: float = 1.0
+    lean: float = 1.0  # into bends, and with changes of speed
+    idle: float = 1.0  # breathing and weight shifts at a stand
+    look: float = 1.0  # towards the target, if there is one
+    freeze: float = 0.0  # from 0.5, a stop holds mid-step with a forefoot raised
+    facing: float = 0.0  # degrees to the left of the way ahead
     crouch: float = 0.0
     variation: float = 0.0
     duty: float | None = None
