@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..motion.controls import Controls
 
@@ -10,6 +10,7 @@ from ..motion.controls import Controls
 class Dial(NamedTuple):
     label: str
     help: str
+    kind: Literal["factor", "degrees", "switch"] = "factor"  # a switch is 0 or 1
 
 
 # By `api.generate_gait`'s keyword; defaults and limits are in `motion.controls`.
@@ -28,5 +29,14 @@ DIALS = {
     "tail": Dial("Tail", "Swing of the tail, times the natural amount"),
     "variation": Dial("Variation", "Random difference from one stride to the next"),
     "coupling": Dial("Coupling", "How firmly the legs pull each other back into rhythm"),
+    "lean": Dial("Lean", "Tilt into bends and with changes of speed, times the natural amount"),
+    "idle": Dial("Idle", "Breathing and weight shifts at a stand, times the natural amount"),
+    "look": Dial("Look", "How far the head turns towards the look-at target"),
+    "freeze": Dial("Freeze", "Stop in mid-step with a foot raised, instead of square", "switch"),
+    "facing": Dial(
+        "Facing",
+        "Degrees that the body faces to the left of its way; 90 side-steps, and keys turn it",
+        "degrees",
+    ),
 }
 DIAL_DEFAULTS: dict[str, float] = {key: getattr(Controls, key) for key in DIALS}
