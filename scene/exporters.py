@@ -13,6 +13,7 @@ import numpy as np
 from mathutils import Matrix
 
 from . import files
+from .footprints import remove_all_footprints
 from .glb import split_animation
 from .key_table import key_points
 from .takes import Part, Rest, Take, add_strip, clear_tracks, restore_rest
@@ -34,6 +35,7 @@ def samples_a_frame(takes: Sequence[Take]) -> int:
 def export_scene(path: Path, takes: Sequence[Take], rest: Rest, samples: int) -> None:
     """Write a .glb or .fbx."""
     files.prepare_export(path.suffix)
+    remove_all_footprints()
     if path.suffix == ".glb":
         _write_glb(path, takes, rest, samples)
     else:

@@ -8,7 +8,7 @@ import bpy
 
 from ..errors import FootfallError, Notice
 from .actions import fcurves
-from .nla import playing_strips
+from .nla import is_layer, keyed_paths, playing_strips
 
 TRANSFORMS = {
     prefix + channel
@@ -63,15 +63,25 @@ def blending(armature: bpy.types.Object, action: bpy.types.Action) -> tuple[Noti
     playing = list(playing_strips(animation))
     if animation.action != action:
         above = playing[[strip.action for strip in playing].index(action) + 1 :]
-        covers = [strip.name for strip in above if strip.blend_type == "REPLACE"]
-        if animation.action and animation.action_blend_type == "REPLACE":
+        covers = [strip.name for strip in above if strip.action and not is_layer(strip)]
+        if animation.action and not is_layer(animation):
             covers.append(animation.action.name)
         cause = covers and f"was rewritten in its NLA strip, which '{covers[-1]}' may cover"
     elif animation.use_nla and any(track.is_solo for track in animation.nla_tracks):
         cause = "does not play while an NLA track is solo"
     elif animation.action_influence < 1 or (playing and animation.action_blend_type != "REPLACE"):
         cause = "is blended; set it to Replace at influence 1 in the NLA editor to plant the feet"
+    elif hidden := _hidden_layer(animation, playing):
+        cause = f"hides the layer '{hidden.name}'; push it down, and move its track under that one"
     return (Notice("nla_blending", None, f"'{action.name}' {cause}."),) if cause else ()
+
+
+def _hidden_layer(
+    animation: bpy.types.AnimData, playing: list[bpy.types.NlaStrip]
+) -> bpy.types.NlaStrip | None:
+    """The top strip, if it is a layer on channels that the active action replaces."""
+    top = playing[-1] if playing else None
+    return top if top and is_layer(top) and keyed_paths(top) & keyed_paths(animation) else None
 
 
 def _is_constrained(owner: bpy.types.Object | bpy.types.PoseBone) -> bool:

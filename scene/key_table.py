@@ -34,6 +34,10 @@ BACK, ELASTIC = (_number("interpolation", item) for item in ("BACK", "ELASTIC"))
 FREE, ALIGNED, CLAMPED = (_number(HANDLE_TYPES[0], i) for i in ("FREE", "ALIGNED", "AUTO_CLAMPED"))
 
 
+def blank_keys(count: int) -> KeyTable:
+    return np.zeros(count, _ROW)
+
+
 def read_table(curve: bpy.types.FCurve, fields: Sequence[str] = FIELDS) -> KeyTable:
     """Fields that are not asked for hold zeros."""
     table = np.zeros(len(curve.keyframe_points), _ROW)

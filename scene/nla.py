@@ -1,14 +1,18 @@
-"""An action's place in the NLA: which strips play, and fitting a strip to a rewritten action."""
+"""An action's place in the NLA: which strips play, the layers over it, and fitting its strip."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import bpy
 
-from .actions import strips
+from ..errors import FootfallError
+from .actions import fcurves, strips
+from .armature import read_rig_map
 
 Range = tuple[float, float]
+Player: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip  # the first for the active action
 
 
 def playing_strips(
@@ -18,6 +22,53 @@ def playing_strips(
     tracks = animation.nla_tracks if animation.use_nla else ()
     heard = [track for track in tracks if track.is_solo] or [t for t in tracks if not t.mute]
     return (s for s in strips(t for t in heard if locked or not t.lock) if not s.mute)
+
+
+def is_layer(player: Player) -> bool:
+    """Whether it adjusts the motion under it: it is blended, or it leaves the body and legs be."""
+    if player.action is None:
+        return False
+    if isinstance(player, bpy.types.AnimData):
+        blended = player.action_blend_type != "REPLACE" or player.action_influence < 1
+    else:
+        blended = player.blend_type != "REPLACE" or player.use_animated_influence
+    paths = keyed_paths(player)
+    return blended or (bool(paths) and not _carries_body(player.id_data, paths))
+
+
+def keyed_paths(player: Player) -> set[str]:
+    return {curve.data_path for curve in fcurves(player.action, player.action_slot)}
+
+
+def add_under_layers(
+    armature: bpy.types.Object, action: bpy.types.Action, frames: Range, displace_active: bool
+) -> bool:
+    """Play the action in a new track under the animator's layers, if there are any.
+
+    As the active action it would displace them or cover them. With `displace_active`, the active
+    action is no layer, whatever its blending.
+    """
+    animation = armature.animation_data
+    tracks = animation.nla_tracks
+    if not animation.use_nla or any(track.is_solo for track in tracks):
+        return False
+    if animation.action and (displace_active or not is_layer(animation)):
+        return False
+    playing = [strip for strip in playing_strips(animation) if strip.action]
+    base, layered = None, animation.action is not None
+    for track in tracks[::-1]:
+        own = [strip for strip in strips([track]) if strip in playing]
+        if not all(map(is_layer, own)):
+            base = track
+            break
+        layered |= bool(own)
+    # Blender can add a track over another, but not under the lowest.
+    if not layered or (base is None and playing):
+        return False
+    track = tracks.new(prev=base) if base else tracks.new()
+    strip = track.strips.new(action.name, int(frames[0]), action)
+    track.name, strip.action_slot, strip.extrapolation = action.name, action.slots[0], "HOLD"
+    return True
 
 
 def can_refit(animation: bpy.types.AnimData, strip: bpy.types.NlaStrip, frames: Range) -> bool:
@@ -51,6 +102,18 @@ def refit(
     strip.action_frame_start = frames[0]
     for moved, start, end in places:
         moved.frame_start_raw, moved.frame_end_raw = start, end
+
+
+def _carries_body(armature: bpy.types.Object, paths: set[str]) -> bool:
+    """Whether these curves move the trunk and the legs both, as a whole performance does."""
+    try:
+        rig_map = read_rig_map(armature)
+    except FootfallError:
+        return True
+    keyed = {path.rpartition(".")[0] for path in paths}
+    parts = (rig_map.root, *rig_map.spine), *rig_map.legs.values()
+    bones = armature.pose.bones
+    return all(any(bones[name].path_from_id() in keyed for name in part) for part in parts)
 
 
 def _shown(strip: bpy.types.NlaStrip) -> Range:

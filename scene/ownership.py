@@ -3,36 +3,40 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import bpy
 
 from .actions import Digests, fcurves, keys_digest, strips
-from .nla import can_refit, playing_strips, refit
+from .nla import Player, Range, add_under_layers, can_refit, is_layer, playing_strips, refit
+from .record import RECORD_KEY
 
 STAMP_KEY, STAMP_VERSION = "footfall_stamp", 1
+# A retake of an edited action holds the animator's keys beside ours. Its hash goes under this
+# name, and its "hash" is empty, so that only another retake rewrites it.
+RETAKE_HASH = "retake_hash"
+
+Fill = Callable[[bpy.types.Action], Digests]
 
 
 def deliver(
-    armature: bpy.types.Object,
-    label: str,
-    frames: tuple[int, int],
-    fill: Callable[[bpy.types.Action], Digests],
-    *,
-    new_action: bool,
+    armature: bpy.types.Object, label: str, frames: tuple[int, int], fill: Fill, *, new_action: bool
 ) -> bpy.types.Action:
     """Have `fill` write Footfall's last untouched action on this armature, or else a new one."""
     animation = armature.animation_data or armature.animation_data_create()
-    action = None if new_action else _rewritable(animation, frames)
+    action = None if new_action else _rewritable(armature, frames)
     name = f"{armature.name} {label}"
     if action is None:
         action = bpy.data.actions.new(name)
         action.slots.new("OBJECT", armature.name)
         digests = fill(action)
-        assign(animation, action, action.slots[0])
+        if not add_under_layers(armature, action, frames, _plays_gait(animation)):
+            assign(animation, action, action.slots[0])
         given_name = action.name
     else:
         old_range, given_name = tuple(action.frame_range), action[STAMP_KEY]["name"]
+        action.pop(RECORD_KEY, None)
         digests = fill(action)
         if action.name == given_name:  # a name of the animator's choosing stays
             action.name = name
@@ -41,56 +45,146 @@ def deliver(
             player.action_slot = action.slots[0]
             if player != animation:
                 refit(animation, player, old_range, frames)
-
-    serial = max((_serial(other) for other in bpy.data.actions), default=0) + 1
-    stamp = {
-        "version": STAMP_VERSION,
-        "serial": serial,
-        "name": given_name,
-        "hash": _hash(action, digests),
-    }
-    action[STAMP_KEY] = stamp
-    action.update_tag()
-    armature.update_tag(refresh={"TIME"})
+    _stamp(armature, action, given_name, {"hash": _hash(action, digests)})
     return action
 
 
-def assign(
-    animation: bpy.types.AnimData, action: bpy.types.Action, slot: bpy.types.ActionSlot
-) -> None:
+def revise(
+    armature: bpy.types.Object,
+    action: bpy.types.Action,
+    change: Callable[[bpy.types.Action], None],
+    *,
+    new_action: bool,
+) -> bpy.types.Action:
+    """Have `change` alter part of an action that the armature plays, or a copy that takes its place
+    if the action is edited or shared."""
+    animation, stamp = armature.animation_data, _stamp_of(action)
+    hashed = _hash(action, {})
+    all_ours = stamp.get("hash") == hashed
+    given_name = stamp.get("name", "")
+    players = [p for p in (animation, *playing_strips(animation)) if p.action == action]
+    untouched = all_ours or stamp.get(RETAKE_HASH) == hashed
+    if new_action or not (untouched and _is_only_for(action, players)):
+        original, action = action, action.copy()
+        action.use_fake_user = False
+        given_name = action.name if original.name == given_name else ""
+        change(action)
+        for player in players:
+            assign(player, action, action.slots[player.action_slot.identifier])
+    else:
+        change(action)
+    hashes = {"hash": ""} | {"hash" if all_ours else RETAKE_HASH: _hash(action, {})}
+    _stamp(armature, action, given_name, hashes)
+    return action
+
+
+def assign(player: Player, action: bpy.types.Action, slot: bpy.types.ActionSlot) -> None:
     """Play an action, and see that the one it displaces stays in the file."""
-    if animation.action and animation.action.library is None:
-        animation.action.use_fake_user = True
-    animation.action = action
-    animation.action_slot = slot
+    if player.action and player.action.library is None:
+        player.action.use_fake_user = True
+    player.action = action
+    player.action_slot = slot
 
 
-def _rewritable(animation: bpy.types.AnimData, frames: tuple[int, int]) -> bpy.types.Action | None:
+def gait_player(armature: bpy.types.Object, frames: Range | None = None) -> Player | None:
+    """What plays the character's gait: its active action, or else the strip written last.
+
+    With `frames`, the highest strip that plays in them comes before that.
+    """
+    animation = armature.animation_data
+    if animation is None:
+        return None
+    if _plays_gait(animation):
+        return animation
+    found = _gait_strips(animation)
+    within = (s for s in found if frames and s.frame_start < frames[1] and frames[0] < s.frame_end)
+    return next(within, None) or _latest(found)
+
+
+def is_edited(armature: bpy.types.Object, *, retake: bool = False) -> bool:
+    """Whether the gait holds keys of the animator's, so that it would be kept and not rewritten.
+
+    With `retake`, only edits since the last retake count.
+    """
+    player = gait_player(armature)
+    if player is None:
+        return False
+    stamp = _stamp_of(player.action)
+    expected = stamp.get("hash") or (retake and stamp.get(RETAKE_HASH))
+    return not expected or expected != _hash(player.action, {})
+
+
+def _rewritable(armature: bpy.types.Object, frames: tuple[int, int]) -> bpy.types.Action | None:
     # Muted, stashed and locked strips are ones that the animator has put away to keep.
+    animation = armature.animation_data
     free = list(playing_strips(animation, locked=False))
-    action = animation.action
-    if not _serial(action):
-        action = max((strip.action for strip in free), key=_serial, default=None)
-    if action is None or not _serial(action) or action.library or action.override_library:
+    player = animation if _plays_gait(animation) else _latest(_gait_strips(animation))
+    if player is None or not _serial(action := player.action):
         return None
     players = _players(animation, action)
-    if action.users - action.use_fake_user > len(players):
+    if not _is_only_for(action, players):
         return None
     if not all(p == animation or (p in free and can_refit(animation, p, frames)) for p in players):
         return None
-    return action if action[STAMP_KEY].get("hash") == _hash(action, {}) else None
+    return action if _is_untouched(action) else None
 
 
-def _players(
-    animation: bpy.types.AnimData, action: bpy.types.Action
-) -> list[bpy.types.AnimData | bpy.types.NlaStrip]:
+def _is_only_for(action: bpy.types.Action, players: list[Player]) -> bool:
+    is_local = not (action.library or action.override_library)
+    return is_local and action.users - action.use_fake_user <= len(players)
+
+
+def _is_untouched(action: bpy.types.Action) -> bool:
+    return bool(_serial(action)) and action[STAMP_KEY].get("hash") == _hash(action, {})
+
+
+def _plays_gait(player: Player) -> bool:
+    """A layer that began as a copy of a gait carries its stamp, and is none the less a layer."""
+    action = player.action
+    if not (action and (_serial(action) or RECORD_KEY in action)):
+        return False
+    return not is_layer(player) or _is_untouched(action) or not any(_gaits_under(player))
+
+
+def _gaits_under(player: Player) -> Iterator[bpy.types.NlaStrip]:
+    for strip in playing_strips(player.id_data.animation_data):
+        if strip == player:
+            return
+        if strip.action and (_serial(strip.action) or RECORD_KEY in strip.action):
+            yield strip
+
+
+def _gait_strips(animation: bpy.types.AnimData) -> list[bpy.types.NlaStrip]:
+    """From the top down."""
+    return list(filter(_plays_gait, playing_strips(animation)))[::-1]
+
+
+def _latest(found: list[bpy.types.NlaStrip]) -> bpy.types.NlaStrip | None:
+    return max(found, key=lambda strip: _serial(strip.action), default=None)
+
+
+def _players(animation: bpy.types.AnimData, action: bpy.types.Action) -> list[Player]:
     return [p for p in (animation, *strips(animation.nla_tracks)) if p.action == action]
+
+
+def _stamp(
+    armature: bpy.types.Object, action: bpy.types.Action, given_name: str, hashes: dict[str, str]
+) -> None:
+    serial = max((_serial(other) for other in bpy.data.actions), default=0) + 1
+    action[STAMP_KEY] = {"version": STAMP_VERSION, "serial": serial, "name": given_name, **hashes}
+    action.update_tag()
+    armature.update_tag(refresh={"TIME"})
+
+
+def _stamp_of(action: bpy.types.Action | None) -> Any:
+    """Empty for an action that this version did not write."""
+    stamp: Any = action.get(STAMP_KEY) if action else None
+    return stamp if hasattr(stamp, "get") and stamp.get("version") == STAMP_VERSION else {}
 
 
 def _serial(action: bpy.types.Action | None) -> int:
     """Counts up as Footfall writes actions; 0 for one that this version did not write."""
-    stamp = action.get(STAMP_KEY, {}) if action else {}
-    return int(stamp["serial"]) if stamp.get("version") == STAMP_VERSION else 0
+    return int(_stamp_of(action).get("serial", 0))
 
 
 def _hash(action: bpy.types.Action, known: Digests) -> str:
