@@ -25,5 +25,6 @@ zip:
 
 bench:
 	@$(IN_ENV) $(BLENDER) benchmarks/generate_gait.py
+	@$(IN_ENV) $(BLENDER) benchmarks/direct_gait.py
 	@$(IN_ENV) $(BLENDER) benchmarks/tcb.py
 	@$(IN_ENV) $(BLENDER) benchmarks/clean_curves.py $(ARGS)

@@ -11,11 +11,11 @@ MAX_FRAMES = 100_000
 LAST_FRAME = 1_048_574  # Blender's own limit, either side of zero
 
 
-def require_range(frames: Any) -> tuple[int, int]:
+def require_range(frames: Any, name: str = "frames") -> tuple[int, int]:
     try:
         first, last = frames
     except (TypeError, ValueError):
-        raise FootfallError(f"frames must be (first, last), not {frames!r}.") from None
+        raise FootfallError(f"{name} must be (first, last), not {frames!r}.") from None
     first = require_whole("The first frame", first, -LAST_FRAME, LAST_FRAME)
     if isinstance(last, int | float) and last - first >= MAX_FRAMES:
         raise FootfallError(

@@ -2,43 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..cpg.gaits import LEADS, require_gait
 from ..errors import FootfallError, Notice
 from ..ga.settings import EFFORTS, Settings
-from ..motion.controls import Controls, require_number, require_whole
-from ..motion.drive import steady_drive
-from ..motion.perform import perform
-from ..motion.score import compose
-from ..motion.strain import strain_notices
-from ..motion.stride import plan_stride
+from ..motion.controls import require_whole
+from ..motion.direction import Direction
+from ..motion.shot import loop_frames, shoot
 from ..progress import Work, finish, stage
-from ..rigs.clip import Clip
 from ..scene.actions import RUN_UP, Digests, fcurves, write_keys
 from ..scene.armature import read_armature, require_armature
 from ..scene.binding import bind
 from ..scene.draft import scratch
+from ..scene.footprints import follow_action, pinned, read_pins, refresh_footprints
 from ..scene.guards import blending, interference, require_animatable
+from ..scene.guide_reading import Setting
 from ..scene.key_table import KeyTable, read_table, write_table
 from ..scene.ownership import deliver
+from ..scene.record import mark_footfalls, store_record
+from ..scene.retake import deliver_retake, read_retake, retake_frames
 from ..scene.units import frames_per_second
 from .clean import require_world_error
 from .cleaning import Plan, clean_in_place
+from .direction import Request, direct
 from .frames import MAX_FRAMES, require_range
 
 MAX_KEYS_PER_FRAME = 8
 MAX_KEYS_PER_CURVE = 2 * MAX_FRAMES
-MAX_STRIDES = 20_000
+
+Amount = float | Mapping[Any, float] | None  # one number, or a number by frame
+Point = Sequence[float]
 
 
 @dataclass(frozen=True)
 class GaitResult:
+    """Where the gait or the speed changes, this describes the gait that covers the most ground."""
+
     action: bpy.types.Action
     warnings: tuple[Notice, ...]
     gait: str  # with "auto" and "gallop" resolved
@@ -50,95 +54,108 @@ class GaitResult:
 
 def generate_gait(
     armature: bpy.types.Object,
-    gait: str = "auto",
+    gait: str | Mapping[Any, str] = "auto",
     *,
-    speed: float | None = None,
+    speed: Amount = None,
     frames: tuple[int, int] | None = None,
-    lead: str | None = None,
+    path: bpy.types.Object | Iterable[Point] | None = None,
+    ground: bpy.types.Object | bpy.types.Collection | None = None,
+    lead: str | Mapping[Any, str | None] | None = None,
     loop: bool = False,
     in_place: bool = False,
     keys_per_frame: int = 1,
     seed: int = 0,
-    stride_length: float = 1.0,
-    step_height: float = 1.0,
-    stance_width: float = 1.0,
-    crouch: float = 0.0,
-    bounce: float = 1.0,
-    spine: float = 1.0,
-    head: float = 1.0,
-    tail: float = 1.0,
-    variation: float = 0.0,
+    start: str | None = None,
+    end: str | None = None,
+    arrive: float | None = None,
+    jumps: Iterable[float | Point] | None = None,
+    look_at: bpy.types.Object | Point | None = None,
+    only_frames: tuple[int, int] | None = None,
+    stride_length: Amount = None,
+    step_height: Amount = None,
+    stance_width: Amount = None,
+    crouch: Amount = None,
+    bounce: Amount = None,
+    spine: Amount = None,
+    head: Amount = None,
+    tail: Amount = None,
+    variation: Amount = None,
+    duty: Amount = None,
+    coupling: Amount = None,
+    lean: Amount = None,
+    idle: Amount = None,
+    look: Amount = None,
+    freeze: Amount = None,
+    facing: Amount = None,
     phase_offsets: Mapping[str, float] | None = None,
-    duty: float | None = None,
-    coupling: float = 1.0,
     new_action: bool = False,
     clean_error_m: float | None = None,
 ) -> GaitResult:
-    """Key a gait on the armature, straight ahead from where it stands. See docs/api.md."""
+    """Key a gait on the armature, along a path or straight ahead. See docs/api.md."""
     return finish(generate_gait_steps(**locals()))
 
 
 def generate_gait_steps(
     armature: bpy.types.Object,
-    gait: str = "auto",
+    gait: str | Mapping[Any, str] = "auto",
     *,
-    speed: float | None = None,
     frames: tuple[int, int] | None = None,
-    lead: str | None = None,
-    loop: bool = False,
     in_place: bool = False,
     keys_per_frame: int = 1,
+    only_frames: tuple[int, int] | None = None,
     new_action: bool = False,
     clean_error_m: float | None = None,
-    **control_values: Any,
+    **options: Any,
 ) -> Generator[float, None, GaitResult]:
     """`generate_gait`, yielding its progress. Nothing is written until after the last yield."""
-    scene, fps = bpy.context.scene, frames_per_second(bpy.context.scene)
+    request, in_place = Request.of(gait=gait, **options), bool(in_place)
     require_animatable(require_armature(armature))
-    first, last = require_range((scene.frame_start, scene.frame_end) if frames is None else frames)
+    only = None if only_frames is None else require_range(only_frames, "only_frames")
+    first, last = _frames(armature, frames, only, loop=request.loop)
     keys_per_frame = require_whole("keys_per_frame", keys_per_frame, 1, MAX_KEYS_PER_FRAME)
-    speed = None if speed is None else require_number("speed", speed, 0)
-    if lead not in (None, *LEADS):
-        raise FootfallError(f"lead must be 'left', 'right' or None, not {lead!r}.")
+    if not request.loop:
+        _require_modest(only or (first, last), keys_per_frame)
     if clean_error_m is not None:
         clean_error_m = require_world_error("clean_error_m", clean_error_m)
-    controls = Controls(**control_values)
-    mapped = read_armature(armature)
-    rig = mapped.rig
-    require_gait(gait, rig.map.kind, armature.name)
+    mapped, fps = read_armature(armature), frames_per_second(bpy.context.scene)
+    rig, setting = mapped.rig, Setting(armature, mapped, range(first, last + 1), fps)
+    retake = read_retake(armature, only, (first, last), fps, in_place=in_place) if only else None
 
-    stride = plan_stride(rig, gait, speed, lead, controls)
-    warnings = stride.warnings + interference(armature, rig.skeleton.names, travels=not in_place)
-    if loop:
-        stride = stride.in_whole_frames(fps)
-        last = first + round(stride.period_s * fps)
-        if controls.variation:
-            controls = replace(controls, variation=0.0)
-            warnings += (Notice("loop_variation", None, "A one-stride loop has no variation."),)
-    keys = (last - first) * keys_per_frame + 1
-    _require_modest(keys, (last - first) / fps / stride.period_s)
-    offsets = np.arange(-RUN_UP, keys + RUN_UP) / keys_per_frame
-    times_s = offsets / fps
+    posed = 1.0 if clean_error_m is None or only else 0.05
+    direction, warnings = yield from stage(direct(request, setting), 0, 0.1 * posed)
+    if direction.loop:
+        last = first + loop_frames(rig, direction)
+        _require_modest((first, last), keys_per_frame)
+        direction = replace(direction, duration_s=(last - first) / fps)
+    else:
+        direction = replace(direction, pins=read_pins(armature, mapped, first, fps), retake=retake)
+    warnings += _left_out(armature, direction, cleans=clean_error_m is not None)
+    warnings += interference(armature, rig.skeleton.names, travels=not in_place)
 
-    score = compose(rig, stride, controls, steady_drive(stride, controls, times_s[-1]))
-    posed = 1.0 if clean_error_m is None else 0.05
-    yield 0.1 * posed
-    clip, miss_m = yield from stage(perform(score, times_s), 0, posed)
-    warnings += strain_notices(rig, clip, miss_m, (first + offsets).clip(first, last))
+    low, high = (keys_per_frame * (frame - first) for frame in only or (first, last))
+    offsets = np.arange(low - RUN_UP, high + RUN_UP + 1) / keys_per_frame
+    key_frames = first + offsets[RUN_UP:-RUN_UP]
+    shot = yield from stage(shoot(rig, direction, offsets / fps), 0.1 * posed, posed)
+    clip, record = shot.clip, shot.record
     if in_place:
         clip = replace(clip, travel_m=clip.travel_m * (0, 0, 1), heading_rad=0 * clip.heading_rad)
     channels = list(bind(armature, mapped).channels(clip))
     yield posed
 
     def write(action: bpy.types.Action) -> Digests:
-        return write_keys(action, first + offsets[RUN_UP:-RUN_UP], channels, loop=bool(loop))
+        return write_keys(action, key_frames, channels, loop=direction.loop)
 
     cleaned = None
-    if clean_error_m is not None:
+    if clean_error_m is not None and not only:
         cleaned = yield from stage(_cleaned(armature, write, clean_error_m), posed, 1)
 
     def fill(action: bpy.types.Action) -> Digests:
-        _mark_footfalls(action, clip, fps, first, last - bool(loop))
+        while action.pose_markers:
+            action.pose_markers.remove(action.pose_markers[0])
+        mark_footfalls(action, record, first, fps, (first, last - direction.loop))
+        store_record(
+            action, record, first, fps, last_frame=last, armature=armature, in_place=in_place
+        )
         digests = write(action)
         if cleaned is None:
             return digests
@@ -148,17 +165,43 @@ def generate_gait_steps(
 
     # The file may have changed while this work was paused.
     require_animatable(require_armature(armature))
-    label = stride.gait.replace("_", " ").title()
-    action = deliver(armature, label, (first, last), fill, new_action=new_action)
-    return GaitResult(
-        action=action,
-        warnings=warnings + blending(armature, action),
-        gait=stride.gait,
-        speed_m_s=stride.speed_m_s,
-        stride_s=stride.period_s,
-        stride_m=stride.length_m,
-        frames=(first, last),
-    )
+    if only:
+        action = deliver_retake(
+            armature, only, key_frames, channels, record, first, fps, new_action=new_action
+        )
+        follow_action(armature, mapped)
+    else:
+        label = shot.summary.gait.replace("_", " ").title()
+        action = deliver(armature, label, (first, last), fill, new_action=new_action)
+        refresh_footprints(armature, mapped, record, first, fps, last)
+    warnings = shot.warnings + warnings + blending(armature, action)
+    return GaitResult(action, warnings, frames=(first, last), **shot.summary._asdict())
+
+
+def _frames(
+    armature: bpy.types.Object, frames: Any, only: tuple[int, int] | None, *, loop: bool
+) -> tuple[int, int]:
+    """The whole performance's."""
+    if only and loop:
+        raise FootfallError(
+            "A loop is generated whole, so it cannot have only_frames. "
+            "Leave that out, or turn Loop off."
+        )
+    if frames is None:
+        scene = bpy.context.scene
+        frames = retake_frames(armature, only) if only else (scene.frame_start, scene.frame_end)
+    return require_range(frames)
+
+
+def _left_out(
+    armature: bpy.types.Object, direction: Direction, *, cleans: bool
+) -> tuple[Notice, ...]:
+    if direction.loop and pinned(armature):
+        return (Notice("loop_pins", None, "A one-stride loop ignores the pinned footprints."),)
+    if direction.retake and cleans:
+        message = "Regenerated frames are not cleaned. Run Clean Curves on them once approved."
+        return (Notice("not_cleaned", None, message),)
+    return ()
 
 
 def _cleaned(
@@ -174,31 +217,10 @@ def _cleaned(
         return list(map(read_table, curves))
 
 
-def _require_modest(keys: int, strides: float) -> None:
+def _require_modest(frames: tuple[int, int], keys_per_frame: int) -> None:
+    keys = (frames[1] - frames[0]) * keys_per_frame + 1
     if keys > MAX_KEYS_PER_CURVE:
         raise FootfallError(
             f"That would put {keys:,} keys on each curve, over the limit of "
             f"{MAX_KEYS_PER_CURVE:,}. Use a shorter range or fewer keys per frame."
         )
-    if strides > MAX_STRIDES:
-        raise FootfallError(
-            f"That would take {strides:,.0f} strides, over the limit of {MAX_STRIDES:,}. "
-            "Use a shorter range, a lower speed or a loop."
-        )
-
-
-def _mark_footfalls(
-    action: bpy.types.Action, clip: Clip, fps: float, first: int, last: int
-) -> None:
-    markers = action.pose_markers
-    while markers:
-        markers.remove(markers[0])
-    landings = [
-        (first + round(time_s * fps + 1e-6), leg)
-        for leg, contacts in clip.contacts_s.items()
-        for time_s in contacts[:, 0].tolist()
-    ]
-    for frame, leg in sorted(landings):
-        if first <= frame <= last:
-            marker = markers.new(leg)
-            marker.frame, marker.select = frame, False

@@ -16,8 +16,7 @@ from mathutils import Matrix
 from ..cpg.gaits import GAIT_NUMBERS
 from ..errors import FootfallError, did_you_mean
 from ..motion.controls import RANGES, require_number
-from ..motion.stride import speed_m_s
-from ..motion.style import load_style
+from ..motion.stride import natural_speed_m_s
 from .actions import channelbags, strips
 from .armature import read_armature, require_armature, world_matrix
 from .dials import DIAL_DEFAULTS, DIALS, Dial
@@ -40,7 +39,8 @@ DESCRIPTIONS = DIALS | {
     "lead": Dial("Lead", "The last forefoot to land; Auto takes the inside of a bend"),
     "duty": Dial("Duty", "The share of a stride that each foot is down"),
 }
-_DEFAULTS = {"speed": 1.4, "gait": "auto", "lead": "auto", "duty": 0.6, **DIAL_DEFAULTS}
+_DEFAULTS: dict[str, Any] = {"speed": 1.4, "gait": "auto", "lead": "auto", "duty": 0.6}
+_DEFAULTS |= DIAL_DEFAULTS
 _SOFT_LIMITS = LIMITS | {"speed": (-2.0, 20.0), "facing": (-360.0, 360.0)}
 # A new guide is this many times as long as a walk of the scene's length, to leave room to speed up.
 _ROOM = 2.5
@@ -120,8 +120,7 @@ def add_guide(armature: bpy.types.Object, length_m: float | None = None) -> bpy.
     """A straight Bezier curve ahead of the character, which holds its walking speed and a gait."""
     scene, mapped = bpy.context.scene, read_armature(require_armature(armature))
     rig, unit = mapped.rig, metres_per_unit(scene)
-    walk = load_style(rig.map.style, rig.map.kind).timing("walk")
-    speed = float(f"{speed_m_s(walk.froude, rig.hip_height_m):.2g}")
+    speed = float(f"{natural_speed_m_s(rig, 'walk'):.2g}")
     if length_m is None:
         seconds = max((scene.frame_end - scene.frame_start) / frames_per_second(scene), 2)
         length_m = min(_ROOM * speed * seconds, FURTHEST_M)
@@ -139,9 +138,9 @@ def add_guide(armature: bpy.types.Object, length_m: float | None = None) -> bpy.
     guide.location = to_world[:3, 3]
     guide.rotation_euler.z = math.atan2(to_world[1, 0], to_world[0, 0])
     guide.show_in_front = True
+    _link_beside(guide, armature)
     add_key(guide, "speed", speed)
     add_key(guide, "gait")
-    _link_beside(guide, armature)
     return guide
 
 
@@ -154,11 +153,14 @@ def add_jump(guide: bpy.types.Object, world_point: Iterable[float]) -> bpy.types
     marker.empty_display_type, marker.show_in_front = "SINGLE_ARROW", True
     marker.empty_display_size = 1 / metres_per_unit(bpy.context.scene)
     marker.location = point
-    if guide.type == "CURVE":
-        marker.parent = guide
-        marker.matrix_parent_inverse = to_world.inverted_safe()
+    if guide.type == "CURVE" and not guide.data.use_path:
+        marker.parent, marker.matrix_parent_inverse = guide, to_world.inverted_safe()
     else:
         marker[OWNER_KEY] = guide
+        if guide.type == "CURVE":  # with Path Animation on, a child would ride along it
+            follow = marker.constraints.new("CHILD_OF")
+            follow.target, follow.inverse_matrix = guide, to_world.inverted_safe()
+            follow.set_inverse_pending = False
     marker[JUMP_KEY] = JUMP_VERSION
     tip = "The least rise of the body, in metres; it jumps higher if the ground needs it"
     _store(marker, HEIGHT_KEY, 0.0, {"description": tip, **_slider((0, HIGHEST_JUMP_M), (0, 3), 0)})
@@ -193,7 +195,9 @@ def _require_editable(guide: bpy.types.Object, key: str) -> None:
         )
 
 
-def _slider(hard: tuple[float, float], soft: tuple[float, float], default: Any) -> dict[str, float]:
+def _slider(
+    hard: tuple[float, float], soft: tuple[float, float], default: float
+) -> dict[str, float]:
     names = ("min", "max", "soft_min", "soft_max", "default")
     return dict(zip(names, map(float, (*hard, *soft, default)), strict=True))
 

@@ -18,14 +18,21 @@ FURTHEST_M = 100_000.0
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
-def require_object(obj: object, role: str) -> bpy.types.Object:
+def require_object(obj: Any, role: str) -> bpy.types.Object:
     """The original, if `obj` is an evaluated copy."""
     if not isinstance(obj, bpy.types.Object):
         raise FootfallError(f"{role} must be an object, not {brief(obj)}.")
     try:
-        return obj.original
+        obj = obj.original
     except ReferenceError:
         raise FootfallError(f"{role} has been deleted. Choose another object.") from None
+    # Blender keeps a deleted object for as long as a setting points to it.
+    if not obj.users_collection:
+        raise FootfallError(
+            f"{role}, '{obj.name}', has been deleted or was never linked to a scene. "
+            "Choose another object."
+        )
+    return obj
 
 
 def require_point(name: str, point: Any, level: float) -> Floats:
