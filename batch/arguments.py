@@ -8,19 +8,28 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from ..cpg.gaits import GAIT_NUMBERS, LEADS
+from ..errors import FootfallError
 from ..ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE, WORLD_ERRORS_M
 from ..motion.controls import RANGES
+from ..motion.direction import ENDINGS
 from ..rigs.species import SPECIES
 from ..scene.dials import DIAL_DEFAULTS, DIALS
+from . import notation
 
 OUTPUTS = (".blend", ".mp4", ".png", ".glb", ".fbx", ".bvh")
 CLEAN_INPUTS = (".blend", ".bvh", ".fbx", ".glb", ".gltf")
 CLEAN_OUTPUTS = (".blend", ".glb", ".fbx", ".bvh")
 # An option whose value may be left out takes the next word for it, whatever that word is.
 PUT_LAST = " If it is the input, put it before this option."
+GROUND_HELP = "a mesh object or a collection in the file (default: level)"
 DEFAULT_FRAMES = (1, 120)
+KEYED_HELP = (
+    "The gait, speed, lead and each X may change over time, as FRAME=VALUE pairs: "
+    "--speed 1=0,24=1.4,96=6 --gait 1=walk,48=trot."
+)
 EXIT_STATUSES = "Exit status: 0 done, 1 a job or check failed, 2 bad input."
 
 
@@ -46,12 +55,17 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add("source", metavar="SPECIES_OR_BLEND", help=f"{', '.join(SPECIES)}, or a .blend file")
     _add_output(parser, OUTPUTS, required=True)
     _add_armature(parser)
+    # Before Python 3.14, argparse takes a value such as -2,5 for an unknown option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    parser.epilog = f"{KEYED_HELP} {EXIT_STATUSES}"
 
-    # What is not typed stays out of the result, so that a preset can supply it.
+    # What is not typed stays out of the result, so that a preset or a guide can supply it.
     add = parser.add_argument_group("motion", argument_default=argparse.SUPPRESS).add_argument
-    add("--gait", type=_gait, help=f"{', '.join(GAIT_NUMBERS)} (default auto)")
-    add("--speed", type=float, metavar="M_S", help="metres a second (default: natural)")
-    add("--lead", type=str.lower, choices=LEADS, help="the last forefoot to land")
+    gait, lead = _keyed(_gait, "1=walk,48=trot"), _keyed(_lead, "1=left,48=right")
+    amount = _keyed(notation.number, "1=0,24=0.5")
+    add("--gait", type=gait, help=f"{', '.join(GAIT_NUMBERS)} (default auto)")
+    add("--speed", type=amount, metavar="M_S", help="metres a second (default: natural)")
+    add("--lead", type=lead, metavar="{left,right}", help="the last forefoot to land")
     _add_frames(parser, "default: {} {}, or the file's range".format(*DEFAULT_FRAMES))
     parser.add_argument("--fps", type=_fps, help="as 30 or 30000/1001 (default: 24, or the file's)")
     add("--loop", action="store_true", help="one seamless stride that repeats")
@@ -68,14 +82,37 @@ def _generate(parser: argparse.ArgumentParser) -> None:
         help="leave few keys, with no joint straying further than this (2 if bare)",
     )
 
+    add = parser.add_argument_group("direction", argument_default=argparse.SUPPRESS).add_argument
+    add("--path", metavar="NAME_OR_POINTS", help="an object in the file, or as '0,0 0,-8 4,-14'")
+    add("--ground", metavar="NAME", help=GROUND_HELP)
+    add("--start", type=str.lower, choices=ENDINGS, help="default: moving")
+    add("--end", type=str.lower, choices=ENDINGS, help="default: standing if the path runs out")
+    add("--arrive", type=int, metavar="FRAME", help="when to reach the end of the path")
+    add(
+        "--jump",
+        dest="jumps",
+        type=_typed(notation.jumps),
+        action="extend",
+        metavar="FRAME_OR_POINT",
+        help="the top of a jump, as 60 or 0,-12; may be repeated (default: the guide's markers)",
+    )
+    add("--look-at", metavar="NAME_OR_POINT", help="an object in the file, or as 4,-12,1.5")
+    add(
+        "--only-frames",
+        type=int,
+        nargs=2,
+        metavar=("FIRST", "LAST"),
+        help="regenerate these frames of the file's gait, and keep its other keys",
+    )
+
     add = parser.add_argument_group("style", argument_default=argparse.SUPPRESS).add_argument
     add("--preset", default=None, help="a preset's name or .toml file; other options override it")
     for name, dial in DIALS.items():
         limits = "{:g} to {:g}, default {:g}".format(*RANGES[name], DIAL_DEFAULTS[name])
         text = f"{dial.help[0].lower()}{dial.help[1:]} ({limits})"
-        add(f"--{name.replace('_', '-')}", type=float, metavar="X", help=text)
+        add(f"--{name.replace('_', '-')}", type=amount, metavar="X", help=text)
     add("--seed", type=int, metavar="N", help="which random variation (default 0)")
-    add("--duty", type=float, metavar="X", help="the share of a stride that a foot is down")
+    add("--duty", type=amount, metavar="X", help="the share of a stride that a foot is down")
     add("--phase-offsets", type=_offsets, metavar="LEG=X,...", help="as L=0,R=0.45")
 
     add = parser.add_argument_group("pictures").add_argument
@@ -143,6 +180,7 @@ def _clean(parser: argparse.ArgumentParser) -> None:
 def _check(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a .blend file")
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+    parser.add_argument("--ground", metavar="NAME", help=GROUND_HELP)
     _add_frames(parser, "default: the action's range")
     _add_armature(parser)
 
@@ -192,6 +230,26 @@ def _millimetres(hint: str = "") -> Callable[[str], float]:
     """Typed in millimetres, and given in metres."""
     low, high = (round(1000 * metres, 6) for metres in WORLD_ERRORS_M)
     return lambda text: _number(low, high, hint)(text) / 1000
+
+
+def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            return read(text)
+        except FootfallError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parse
+
+
+def _keyed(read: Callable[[str], Any], example: str) -> Callable[[str], Any]:
+    return _typed(lambda text: notation.keyed(text, read, example))
+
+
+def _lead(text: str) -> str:
+    if text.lower() not in LEADS:
+        raise FootfallError(f"'{text}' is not a lead. Choose {' or '.join(LEADS)}.")
+    return text.lower()
 
 
 def _gait(text: str) -> str:

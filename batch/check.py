@@ -7,6 +7,7 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from ..api.check import check_motion_steps
+from .named import find_ground
 from .report import as_text
 from .source import open_character
 from .terminal import blender_silenced, with_progress
@@ -19,7 +20,9 @@ def run(arguments: Namespace) -> bool:
     with blender_silenced():
         armature = open_character(arguments.file, arguments.armature)
         frames = arguments.frames and tuple(arguments.frames)
-        report = with_progress("Checking", check_motion_steps(armature, frames=frames))
+        ground = arguments.ground and find_ground(arguments.ground)
+        steps = check_motion_steps(armature, ground=ground or None, frames=frames)
+        report = with_progress("Checking", steps)
     if arguments.json:
         record = {"version": JSON_VERSION, "armature": armature.name, **asdict(report)}
         print(json.dumps(record, indent=2))

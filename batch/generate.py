@@ -13,16 +13,21 @@ from .. import api
 from ..api.gait import GaitResult, generate_gait_steps
 from ..errors import FootfallError, did_you_mean
 from ..rigs.species import SPECIES
-from ..scene import files, presets, render, stage
+from ..scene import camera, files, presets, render, stage
+from ..scene.dials import DIALS
 from ..scene.preset_format import KEYS
 from ..scene.units import frames_per_second
 from ..scene.whole_file import whole_file
 from .arguments import DEFAULT_FRAMES
+from .named import FINDERS
 from .source import open_character, protect_input
 from .terminal import blender_silenced, warn, with_progress
 
-KEYWORDS = (*KEYS, "frames", "loop", "in_place", "keys_per_frame", "new_action", "clean_error_m")
+DIRECTION = (*FINDERS, "start", "end", "arrive", "jumps", "only_frames")
+OUTPUT = ("frames", "loop", "in_place", "keys_per_frame", "new_action", "clean_error_m")
+KEYWORDS = (*KEYS, *DIALS, *DIRECTION, *OUTPUT)
 MOVIE_SIZE, POSE_SIZE = (960, 540), (480, 320)
+ENDING_S = 1.0  # a new file plays this long after the last frame that an option names
 
 
 def run(arguments: Namespace) -> bool:
@@ -44,13 +49,14 @@ def run(arguments: Namespace) -> bool:
         elif partial.suffix == ".blend":
             _set_range(arguments, result)
             if _is_species(arguments.source):
-                stage.add_camera([armature], arguments.view or "three-quarter")
-                stage.look_through_camera()
+                view = arguments.view or "three-quarter"
+                camera.add_camera([armature], view, wide=_is_directed(options))
+                camera.look_through_camera()
                 stage.light(bpy.context.scene)
             files.save_blend(partial)
         else:
             _set_range(arguments, result)
-            _preview(arguments, armature, result, partial)
+            _preview(arguments, options, armature, result, partial)
     print(
         f"{output}: {result.gait.replace('_', ' ')} at {result.speed_m_s:.2f} m/s, "
         f"a stride of {result.stride_m:.2f} m in {result.stride_s:.2f} s"
@@ -77,12 +83,31 @@ def _character(arguments: Namespace) -> bpy.types.Object:
         )
     if arguments.fps:
         files.set_rate(bpy.context.scene, float(arguments.fps))
+    if _is_species(source):
+        scene = bpy.context.scene
+        ending = round(ENDING_S * frames_per_second(scene))
+        scene.frame_end = max([scene.frame_end, *(f + ending for f in _named_frames(arguments))])
     return armature
+
+
+def _named_frames(arguments: Namespace) -> list[int]:
+    typed = vars(arguments)
+    keyed = [typed.get(key) for key in ("gait", "speed", "lead", "duty", *DIALS)]
+    named = [typed.get("arrive"), *typed.get("jumps", ())]
+    named += [frame for keys in keyed if isinstance(keys, dict) for frame in keys]
+    return [frame for frame in named if isinstance(frame, int)]
+
+
+def _is_directed(options: dict[str, Any]) -> bool:
+    """Whether one stride would not stand for the whole."""
+    keyed = any(isinstance(v, dict) for key, v in options.items() if key != "phase_offsets")
+    return keyed or any(key in options for key in DIRECTION)
 
 
 def _options(arguments: Namespace, armature: bpy.types.Object) -> dict[str, Any]:
     typed = {key: value for key, value in vars(arguments).items() if key in KEYWORDS}
     typed["frames"] = arguments.frames and tuple(arguments.frames)
+    typed |= {key: find(typed[key]) for key, find in FINDERS.items() if key in typed}
     if arguments.preset is None:
         return typed
     path = Path(arguments.preset)
@@ -102,7 +127,11 @@ def _set_range(arguments: Namespace, result: GaitResult) -> None:
 
 
 def _preview(
-    arguments: Namespace, armature: bpy.types.Object, result: GaitResult, path: Path
+    arguments: Namespace,
+    options: dict[str, Any],
+    armature: bpy.types.Object,
+    result: GaitResult,
+    path: Path,
 ) -> None:
     scene = bpy.context.scene
     frames, rate = render.playback_frames(scene), frames_per_second(scene)
@@ -112,12 +141,19 @@ def _preview(
     if is_movie and (size[0] % 2 or size[1] % 2):
         raise FootfallError("An MP4 needs an even width and height. Change --size.")
 
-    stage.build([armature], travel_m=result.speed_m_s * len(frames) / rate)
+    directed, ground = _is_directed(options), options.get("ground")
+    span = stride if "loop" in arguments else min(stride, len(frames) - 1)
+    if directed:
+        span = (len(frames) - 1) * 12 / 11  # so that the last pose is on the last frame
+    shown = frames if is_movie else render.filmstrip_frames(frames[0], span)
+    course = camera.read_course(armature, shown)
     render.set_size(scene, size)
-    stage.add_camera([armature], arguments.view or ("three-quarter" if is_movie else "side"))
-    if is_movie:
-        steps = render.render_movie(path)
-    else:
-        span = stride if "loop" in arguments else min(stride, len(frames) - 1)
-        steps = render.render_filmstrip(path, frames[0], span)
+    view = arguments.view or ("three-quarter" if is_movie else "side")
+    stage.build([armature], course.root, ground)
+    following = camera.add_camera([armature], view, wide=directed)
+    if directed:
+        camera.steady(following, armature, course, ground)
+    steps = (
+        render.render_movie(path) if is_movie else render.render_filmstrip(path, frames[0], span)
+    )
     with_progress("Rendering", steps)

@@ -8,6 +8,8 @@ from . import (
     check,
     clean,
     clean_settings,
+    direct,
+    footprints,
     gait,
     presets,
     settings,
@@ -15,6 +17,7 @@ from . import (
     tcb_sliders,
     tcb_tweak,
 )
+from .live import gait as live_gait
 from .live import tcb as live_tcb
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
@@ -22,6 +25,12 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         characters.FOOTFALL_OT_add_character,
         characters.FOOTFALL_OT_map_rig,
         gait.FOOTFALL_OT_generate_gait,
+        gait.FOOTFALL_OT_regenerate_range,
+        direct.FOOTFALL_OT_add_guide,
+        direct.FOOTFALL_OT_add_jump,
+        direct.FOOTFALL_OT_move_to_guide,
+        direct.FOOTFALL_OT_take_from_guide,
+        *footprints.OPERATORS,
         check.FOOTFALL_OT_check_motion,
         clean.FOOTFALL_OT_clean_curves,
         tcb.FOOTFALL_OT_set_tcb,
@@ -41,11 +50,15 @@ def register() -> None:
     check.register()
     tcb_sliders.register()
     live_tcb.register()
+    footprints.register()
+    live_gait.register()
     register_paths()
 
 
 def unregister() -> None:
     unregister_paths()
+    live_gait.unregister()
+    footprints.unregister()
     live_tcb.unregister()
     tcb_sliders.unregister()
     check.unregister()

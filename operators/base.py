@@ -10,6 +10,7 @@ import bpy
 
 from ..errors import FootfallError
 from ..progress import finish
+from .cast import active_character, armature_of
 
 Outcome = set[str]
 
@@ -19,11 +20,7 @@ SLICE_S = (0.1, 1.0)  # the least and most work between two chances to press Esc
 
 def active_armature(context: bpy.types.Context) -> bpy.types.Object:
     """The active armature, or the one that the active mesh belongs to, or else None."""
-    obj = context.active_object
-    for candidate in (obj, obj.find_armature(), obj.parent) if obj else ():
-        if candidate and candidate.type == "ARMATURE":
-            return candidate
-    return None
+    return armature_of(context.active_object)
 
 
 def refuse(operator: bpy.types.Operator, error: FootfallError) -> Outcome:
@@ -36,16 +33,17 @@ class ArmatureOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if active_armature(context) is None:
-            cls.poll_message_set("Select a character's armature or mesh")
-        elif context.mode.startswith("EDIT"):
+        armature = active_character(context)
+        if armature is None:
+            cls.poll_message_set("Select a character's armature or mesh, or its guide")
+        elif context.mode.startswith("EDIT") and active_armature(context) == armature:
             cls.poll_message_set("Leave Edit Mode first")
         else:
             return True
         return False
 
     def subject(self, context: bpy.types.Context) -> Any:
-        return active_armature(context)
+        return active_character(context)
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         try:
@@ -56,6 +54,17 @@ class ArmatureOperator(bpy.types.Operator):
 
     def run(self, armature: bpy.types.Object) -> None:
         raise NotImplementedError
+
+
+class EditingOperator(ArmatureOperator):
+    """Changes the active character or its settings."""
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if not super().poll(context):
+            return False
+        cls.poll_message_set("Make a library override of this linked character first")
+        return active_character(context).is_editable
 
 
 class SteppedOperator(ArmatureOperator):

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 from bpy.props import IntVectorProperty, StringProperty
 
 from ..api.check import check_motion_steps
-from ..errors import FootfallError
+from ..batch.named import find_ground
 from ..motion.check import MotionReport
 from ..scene.fingerprint import motion_fingerprint
 from .base import SteppedOperator
+from .cast import picked
+from .handlers import Handlers
 
 
 @dataclass
@@ -44,7 +45,7 @@ class FOOTFALL_OT_check_motion(SteppedOperator):
 
     ground: StringProperty(
         name="Ground",
-        description="The name of a mesh object or a collection; empty for level ground",
+        description="A mesh object or a collection, or empty for level; else the character's",
         options={"SKIP_SAVE"},
     )
     frames: IntVectorProperty(
@@ -55,9 +56,10 @@ class FOOTFALL_OT_check_motion(SteppedOperator):
     )
 
     def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
-        ground = bpy.data.objects.get(self.ground) or bpy.data.collections.get(self.ground)
-        if self.ground and ground is None:
-            raise FootfallError(f"There is no object or collection called '{self.ground}'.")
+        if self.properties.is_property_set("ground"):
+            ground = find_ground(self.ground) if self.ground else None
+        else:
+            ground = picked(armature.footfall)["ground"]
         frames = tuple(self.frames) if self.properties.is_property_set("frames") else None
 
         report = yield from check_motion_steps(armature, ground=ground, frames=frames)
@@ -69,31 +71,24 @@ class FOOTFALL_OT_check_motion(SteppedOperator):
             self.report({"INFO"}, f"No problems in the motion of '{armature.name}'")
 
 
-@persistent
 def _doubt(*_arguments: Any) -> None:
     for checked in _checked.values():
         checked.current = None
 
 
-@persistent
 def _forget(*_arguments: Any) -> None:
     _checked.clear()
 
 
-_HANDLERS = (
-    (bpy.app.handlers.depsgraph_update_post, _doubt),
-    (bpy.app.handlers.undo_post, _doubt),
-    (bpy.app.handlers.redo_post, _doubt),
-    (bpy.app.handlers.load_post, _forget),
+_HANDLERS = Handlers(
+    depsgraph_update_post=_doubt, undo_post=_doubt, redo_post=_doubt, load_post=_forget
 )
 
 
 def register() -> None:
-    for handlers, handler in _HANDLERS:
-        handlers.append(handler)
+    _HANDLERS.attach()
 
 
 def unregister() -> None:
-    for handlers, handler in _HANDLERS:
-        handlers.remove(handler)
+    _HANDLERS.detach()
     _forget()

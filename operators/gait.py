@@ -1,4 +1,4 @@
-"""Generate Gait."""
+"""Generate Gait, and Regenerate Range."""
 
 from __future__ import annotations
 
@@ -6,58 +6,101 @@ from collections.abc import Generator
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty
+from bpy.props import BoolProperty, IntVectorProperty, StringProperty
 
 from .. import api
-from ..api.gait import generate_gait_steps
+from ..api.gait import GaitResult, generate_gait_steps
+from ..batch import notation
+from ..batch.named import FINDERS
+from ..scene.dials import DIALS
+from ..scene.ownership import gait_player
 from . import layout
-from .base import Outcome, SteppedOperator, active_armature, refuse
-from .properties import KEYWORDS, OPTIONAL, gait_items, gait_properties, read_options, write_options
-from .settings import kind_of, remember, settings_of
+from .base import EditingOperator, Outcome, SteppedOperator, refuse
+from .cast import active_character, picked
+from .live import gait as live
+from .properties import (
+    KEYWORDS,
+    OPTIONAL,
+    gait_items,
+    gait_properties,
+    read_options,
+    without,
+    write_options,
+)
+from .settings import kind_of, panel_keywords, remember, settings_of, stored_keywords
+
+AS_TEXT = (*FINDERS, "jumps")
+RANGE = ("only_frames",)  # from the panel, this is for Regenerate Range
 
 
 def _gaits(properties: Any, context: bpy.types.Context | None) -> Any:
     # A script may name any gait, and then hears from the api why it does not fit.
     by_hand = context and properties.from_panel
-    return gait_items(kind_of(active_armature(context)) if by_hand else None)
+    return gait_items(kind_of(active_character(context)) if by_hand else None)
 
 
-class FOOTFALL_OT_generate_gait(SteppedOperator):
-    """Key the character's walk, trot or other gait, with its feet planted"""
-
-    bl_idname = "footfall.generate_gait"
-    bl_label = "Generate Gait"
-    bl_options = {"REGISTER", "UNDO"}
+class GaitOperator(SteppedOperator, EditingOperator):
     progress_label = "Generating"
-
-    from_panel: BoolProperty(
-        description="Keep the panel's settings in step with the redo panel",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         if not super().poll(context):
             return False
-        armature = active_armature(context)
-        if not armature.is_editable:
-            cls.poll_message_set("Make a library override of this linked character first")
-        elif armature.animation_data and armature.animation_data.use_tweak_mode:
-            cls.poll_message_set("Leave the NLA's Tweak Mode first")
-        else:
-            return True
-        return False
+        animation = active_character(context).animation_data
+        cls.poll_message_set("Leave the NLA's Tweak Mode first")
+        return not (animation and animation.use_tweak_mode)
+
+    def conclude(self, armature: bpy.types.Object, result: GaitResult, *, from_panel: bool) -> None:
+        settings = settings_of(armature)
+        remember(settings, result, natural=from_panel)
+        if from_panel or settings.live:
+            live.accept(armature)
+        for warning in result.warnings:
+            self.report({"WARNING"}, warning.message)
+
+
+class FOOTFALL_OT_generate_gait(GaitOperator):
+    """Key the character's walk, trot or other gait, with its feet planted"""
+
+    bl_idname = "footfall.generate_gait"
+    bl_label = "Generate Gait"
+    bl_options = {"REGISTER", "UNDO"}
+
+    from_panel: BoolProperty(
+        description="Keep the panel's settings in step with the redo panel",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+    path: StringProperty(
+        name="Guide",
+        description="The name of a curve or an animated object, or points as '0,0 0,-8 4,-14'",
+        options={"SKIP_SAVE"},
+    )
+    ground: StringProperty(
+        name="Ground",
+        description="The name of a mesh object or a collection; empty for level ground",
+        options={"SKIP_SAVE"},
+    )
+    look_at: StringProperty(
+        name="Look At",
+        description="The name of an object, or a point as '4,-12,1.5'",
+        options={"SKIP_SAVE"},
+    )
+    jumps: StringProperty(
+        name="Jumps",
+        description="Frames or points, as '60 0,-12'; the guide's markers if not given",
+        options={"SKIP_SAVE"},
+    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        armature = active_armature(context)
+        armature = active_character(context)
         try:
             kind, settings = api.map_rig(armature).kind, settings_of(armature)
         except api.FootfallError as error:
             return refuse(self, error)
         # A caller that names any property is a script, and gets nothing from the panel.
-        if not any(map(self.properties.is_property_set, KEYWORDS)):
+        if not any(map(self.properties.is_property_set, (*KEYWORDS, *AS_TEXT))):
             self.from_panel = True
-            write_options(self, read_options(settings, kind), kind)
+            write_options(self, without(read_options(settings, kind), RANGE), kind)
         return super().invoke(context, event)
 
     def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
@@ -67,27 +110,74 @@ class FOOTFALL_OT_generate_gait(SteppedOperator):
                 setattr(given, f"use_{key}", given.is_property_set(key))
         kind, settings = api.map_rig(armature).kind, settings_of(armature)
         options = read_options(given, kind)
+        keywords = (
+            panel_keywords(settings, options) if self.from_panel else self._as_passed(options)
+        )
 
-        result = yield from generate_gait_steps(armature, **options)
+        result = yield from generate_gait_steps(armature, **keywords)
 
-        remember(settings, result)
         if self.from_panel:
-            write_options(settings, options, kind)
-            if options["speed"] is None:  # the greyed field shows the natural speed
-                settings.speed = given.speed = result.speed_m_s
-        for warning in result.warnings:
-            self.report({"WARNING"}, warning.message)
+            write_options(settings, {k: v for k, v in options.items() if k not in RANGE}, kind)
+            if options["speed"] is None:
+                given.speed = result.speed_m_s
+        self.conclude(armature, result, from_panel=self.from_panel)
+
+    def _as_passed(self, options: dict[str, Any]) -> dict[str, Any]:
+        """What a script leaves unset is left to the guide."""
+        given = self.properties
+        keywords = without(options, (key for key in DIALS if not given.is_property_set(key)))
+        for key, find in FINDERS.items():
+            keywords[key] = find(getattr(given, key)) if getattr(given, key) else None
+        if given.is_property_set("jumps"):
+            keywords["jumps"] = notation.jumps(given.jumps)
+        return keywords
 
     def draw(self, context: bpy.types.Context) -> None:
-        kind = kind_of(active_armature(context)) or "quadruped"
-        layout.draw_gait(self.layout, self.properties, kind)
-        for title, draw in layout.SECTIONS.items():
+        armature = active_character(context)
+        objects = picked(armature.footfall) if armature and self.from_panel else {}
+        form = layout.Form(self.properties, kind_of(armature) or "quadruped", objects.get("path"))
+        layout.draw_gait(self.layout, form)
+        for title, draw in {"Direct": layout.draw_direction, **layout.SECTIONS}.items():
             header, body = self.layout.panel(f"footfall_redo_{title}", default_closed=True)
             header.label(text=title)
             if body:
-                draw(body, self.properties, kind)
+                draw(body, form)
 
 
 FOOTFALL_OT_generate_gait.__annotations__ |= gait_properties(
     _gaits, clamp=False, extra=lambda _key: {"options": {"SKIP_SAVE"}}
 )
+
+
+class FOOTFALL_OT_regenerate_range(GaitOperator):
+    """Generate these frames again from the panel's settings, and keep every key outside them"""
+
+    bl_idname = "footfall.regenerate_range"
+    bl_label = "Regenerate Range"
+    bl_options = {"REGISTER", "UNDO"}
+
+    frames: IntVectorProperty(
+        name="Frames",
+        description="First and last frame; the panel's range if not given",
+        size=2,
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if not super().poll(context):
+            return False
+        cls.poll_message_set("Generate the whole gait first")
+        return gait_player(active_character(context)) is not None
+
+    def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
+        settings = settings_of(armature)
+        if not self.properties.is_property_set("frames"):
+            self.frames = settings.only_frames
+        keywords = stored_keywords(armature)
+        keywords.update(only_frames=tuple(self.frames), clean_error_m=None)
+
+        result = yield from generate_gait_steps(armature, **keywords)
+
+        settings.only_frames = self.frames
+        self.conclude(armature, result, from_panel=True)

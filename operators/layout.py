@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from bpy.types import UILayout
+from bpy.types import Object, UILayout
 
 from ..cpg.gaits import has_lead
 from ..rigs.rig_map import LEGS
+from ..scene import guide as guides
+from .properties import OPTIONAL
 
+SPLIT = 0.4  # the label's share of a row, as Blender has it
+MOVE_ICON = "CON_FOLLOWPATH"
 LEG_NAMES = {
     "LF": "Left Fore",
     "RF": "Right Fore",
@@ -17,6 +21,16 @@ LEG_NAMES = {
     "L": "Left",
     "R": "Right",
 }
+
+
+class Form(NamedTuple):
+    values: Any  # an armature's settings, or the operator's properties
+    kind: str
+    guide: Object | None = None
+    in_sidebar: bool = False  # the redo panel can change nothing but the operator's properties
+
+    def holds(self, key: str) -> bool:
+        return self.guide is not None and guides.property_name(key) in self.guide
 
 
 def split_column(layout: UILayout, *, active: bool = True, align: bool = False) -> UILayout:
@@ -35,51 +49,102 @@ def _switched(layout: UILayout, values: Any, key: str, label: str, shown: str = 
     field.prop(values, shown or key, text="")
 
 
-def draw_gait(layout: UILayout, values: Any, kind: str) -> None:
-    column = split_column(layout)
-    column.prop(values, "gait")
-    _switched(column, values, "speed", "Speed (m/s)")
-    if kind == "quadruped":
-        split_column(column, active=has_lead(values.gait)).prop(values, "lead")
+def labelled(layout: UILayout, label: str) -> UILayout:
+    """The right-hand part of a split row, for fields and buttons side by side."""
+    split = layout.split(factor=SPLIT, align=True)
+    split.use_property_split = False
+    name = split.row()
+    name.alignment = "RIGHT"
+    name.label(text=label)
+    return split.row(align=True)
+
+
+def control(layout: UILayout, form: Form, key: str) -> None:
+    """One that a guide may hold: the guide's own property if it does, else the character's."""
+    rna = form.values.bl_rna.properties[key]
+    row = labelled(layout, rna.name)
+    if form.holds(key) and not form.in_sidebar:
+        row.active = False
+        row.label(text="On the guide")
+    elif form.holds(key):
+        path = guides.data_path(key)
+        row.prop(form.guide, path, text="", slider=rna.subtype == "FACTOR")
+        row.operator("footfall.take_from_guide", text="", icon="X").key = key
+        row.prop_decorator(form.guide, path)
+    else:
+        field = row.row(align=True)
+        if key in OPTIONAL:
+            field.prop(form.values, f"use_{key}", text="")
+            field = field.row(align=True)
+            field.active = getattr(form.values, f"use_{key}")
+        field.prop(form.values, key, text="")
+        if form.guide and form.in_sidebar:
+            move = row.operator("footfall.move_to_guide", text="", icon=MOVE_ICON, emboss=False)
+            move.key = key
+
+
+def draw_gait(layout: UILayout, form: Form) -> None:
+    column, values = split_column(layout), form.values
+    control(column, form, "gait")
+    control(column, form, "speed")
+    if form.kind == "quadruped":
+        matters = form.holds("gait") or has_lead(values.gait)
+        control(split_column(column, active=matters), form, "lead")
     output = column.column(heading="Output", align=True)
     output.prop(values, "in_place")
     output.prop(values, "loop")
 
 
-def draw_style(layout: UILayout, values: Any, kind: str) -> None:
-    body = ("crouch", "bounce", "spine", "head", *(("tail",) if kind == "quadruped" else ()))
-    for keys in (("stride_length", "step_height", "stance_width"), body):
-        column = split_column(layout, align=True)
+def draw_direction(layout: UILayout, form: Form) -> None:
+    column = split_column(layout)
+    ends = column.column(align=True)
+    ends.prop(form.values, "start")
+    ends.prop(form.values, "end")
+    may_arrive = bool(form.guide) or not form.in_sidebar
+    _switched(split_column(column, active=may_arrive), form.values, "arrive", "Arrive")
+    control(column, form, "facing")
+    control(column, form, "freeze")
+
+
+def draw_style(layout: UILayout, form: Form) -> None:
+    body = ("crouch", "bounce", "spine", "head", *(("tail",) if form.kind == "quadruped" else ()))
+    for keys in (("stride_length", "step_height", "stance_width"), body, ("lean", "idle")):
+        column = split_column(layout)
         for key in keys:
-            column.prop(values, key)
-    column = split_column(layout, align=True)
-    column.prop(values, "variation")
-    split_column(column, active=values.variation > 0, align=True).prop(values, "seed")
+            control(column, form, key)
+        column.separator(factor=0.5)
+    column = split_column(layout)
+    control(column, form, "variation")
+    varies = form.holds("variation") or form.values.variation > 0
+    split_column(column, active=varies).prop(form.values, "seed")
 
 
 def draw_frames(layout: UILayout, values: Any) -> None:
     layout.prop(values, "use_frames")
-    frames = split_column(layout, active=values.use_frames, align=True)
-    frames.prop(values, "frames", index=0, text="Start")
-    frames.prop(values, "frames", index=1, text="End")
+    draw_span(split_column(layout, active=values.use_frames, align=True), values, "frames")
 
 
-def draw_keys(layout: UILayout, values: Any, kind: str) -> None:
-    column = split_column(layout)
+def draw_span(layout: UILayout, values: Any, key: str) -> None:
+    layout.prop(values, key, index=0, text="Start")
+    layout.prop(values, key, index=1, text="End")
+
+
+def draw_keys(layout: UILayout, form: Form) -> None:
+    column, values = split_column(layout), form.values
     draw_frames(column, values)
     column.prop(values, "keys_per_frame")
     _switched(column, values, "clean_error_m", "Clean (mm)", shown="clean_error_mm")
     column.prop(values, "new_action")
 
 
-def draw_advanced(layout: UILayout, values: Any, kind: str) -> None:
-    column = split_column(layout)
+def draw_advanced(layout: UILayout, form: Form) -> None:
+    column, values = split_column(layout), form.values
     column.prop(values, "use_phase_offsets", text="Phase Offsets")
     offsets = split_column(column, active=values.use_phase_offsets, align=True)
-    for index, leg in enumerate(LEGS[kind]):
+    for index, leg in enumerate(LEGS[form.kind]):
         offsets.prop(values, "phase_offsets", index=index, text=LEG_NAMES[leg], slider=True)
-    _switched(column, values, "duty", "Duty")
-    column.prop(values, "coupling")
+    control(column, form, "duty")
+    control(column, form, "coupling")
 
 
 SECTIONS = {"Style": draw_style, "Keyframes": draw_keys, "Advanced": draw_advanced}

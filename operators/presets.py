@@ -6,14 +6,18 @@ import bpy
 from bpy.props import StringProperty
 
 from .. import api
+from ..scene import guide as guides
 from ..scene import presets
 from ..scene.dials import DIAL_DEFAULTS
-from ..scene.preset_format import KEYS
+from ..scene.preset_format import KEYS, STYLE
 from .base import ArmatureOperator, Outcome, refuse
+from .cast import picked
+from .direct import own_value
+from .live.inputs import animating_curves
 from .properties import read_options, write_options
-from .settings import settings_of
+from .settings import guide_values, settings_of
 
-DEFAULTS = dict.fromkeys(KEYS) | {"seed": 0} | DIAL_DEFAULTS
+DEFAULTS = dict.fromkeys(KEYS) | {"seed": 0} | {key: DIAL_DEFAULTS[key] for key in STYLE}
 
 
 class NamesPreset:
@@ -32,7 +36,20 @@ class FOOTFALL_OT_apply_preset(NamesPreset, ArmatureOperator):
         options = dict(DEFAULTS)
         if self.preset:
             options |= presets.load_preset(presets.find_preset(self.preset).path, kind).options
-        write_options(settings_of(armature), options, kind)
+        settings = settings_of(armature)
+        write_options(settings, options, kind)
+        guide = picked(settings)["path"]
+        held = [key for key in KEYS if key in guides.directed(guide)]
+        kept = [key for key in held if not guide.is_editable or _is_animated(guide, key)]
+        for key in set(held) - set(kept):
+            guides.add_key(guide, key, own_value(armature, key))
+        if kept:
+            labels = ", ".join(guides.DESCRIPTIONS[key].label for key in kept)
+            self.report({"INFO"}, f"Left as on '{guide.name}': {labels}")
+
+
+def _is_animated(guide: bpy.types.Object, key: str) -> bool:
+    return any(curve.data_path == guides.data_path(key) for curve in animating_curves(guide))
 
 
 class FOOTFALL_OT_save_preset(NamesPreset, ArmatureOperator):
@@ -47,8 +64,9 @@ class FOOTFALL_OT_save_preset(NamesPreset, ArmatureOperator):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
 
     def run(self, armature: bpy.types.Object) -> None:
-        options = read_options(settings_of(armature), api.map_rig(armature).kind)
-        chosen = {key: options[key] for key in KEYS if options[key] is not None}
+        settings, kind = settings_of(armature), api.map_rig(armature).kind
+        options = read_options(settings, kind) | guide_values(picked(settings)["path"], kind)
+        chosen = {key: options[key] for key in KEYS if options[key] not in (None, DEFAULTS[key])}
         self.report({"INFO"}, f"Saved {presets.save_preset(self.preset, chosen)}")
 
 

@@ -5,7 +5,7 @@ Each has the name of `api.generate_gait`'s keyword. One that may be None has a `
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -27,7 +27,8 @@ from ..rigs.rig_map import LEGS
 from ..scene.dials import DIAL_DEFAULTS, DIALS
 from ..scene.preset_format import MAX_SEED, MAX_SPEED_M_S
 
-OPTIONAL = ("speed", "frames", "duty", "phase_offsets", "clean_error_m")
+OPTIONAL = ("speed", "frames", "duty", "phase_offsets", "clean_error_m", "arrive", "only_frames")
+MENUS = ("lead", "start", "end")  # in which "auto" stands for None
 GAIT_HELP = {
     "auto": "The gait that suits the speed and the body's size",
     "walk": "Always a foot on the ground",
@@ -46,6 +47,16 @@ LEAD_ITEMS = (
     ("auto", "Auto", "Let Footfall choose", 0),
     ("left", "Left", "The left forefoot lands last", 1),
     ("right", "Right", "The right forefoot lands last", 2),
+)
+START_ITEMS = (
+    ("auto", "Auto", "Already moving, unless the speed starts at zero", 0),
+    ("standing", "Standing", "Set off from a stand", 1),
+    ("moving", "Moving", "Enter at speed", 2),
+)
+END_ITEMS = (
+    ("auto", "Auto", "Stop only if the guide runs out", 0),
+    ("standing", "Standing", "Pull up, and stand square", 1),
+    ("moving", "Moving", "Leave at speed", 2),
 )
 
 
@@ -100,9 +111,30 @@ def gait_properties(
     tip = "Leave far fewer keys, with the feet still planted. This takes some seconds"
     add("use_clean_error_m", BoolProperty, "Clean Curves", tip)
     add("seed", IntProperty, "Seed", "Which random variation", **limits(0, MAX_SEED))
+    add("start", EnumProperty, "Start", "How the performance begins", items=START_ITEMS)
+    add("end", EnumProperty, "End", "How the performance ends", items=END_ITEMS)
+    add(
+        "arrive",
+        IntProperty,
+        "Arrive",
+        "The frame at which the guide's end is reached",
+        default=200,
+    )
+    tip = "Reach the guide's end on a given frame, and let the speed follow"
+    add("use_arrive", BoolProperty, "Arrival Frame", tip)
+    tip = "First and last frame to regenerate; the keys outside them stay as they are"
+    add("only_frames", IntVectorProperty, "Range", tip, size=2, default=(1, 48))
+    tip = "Have Live Update regenerate only the range, and keep the keys outside it"
+    add("use_only_frames", BoolProperty, "Limit Live Update", tip)
     for key, dial in DIALS.items():
-        shape = {"default": DIAL_DEFAULTS[key], "subtype": "FACTOR", **limits(*RANGES[key])}
-        add(key, FloatProperty, dial.label, dial.help, **shape)
+        shape = {"default": DIAL_DEFAULTS[key], **limits(*RANGES[key])}
+        if dial.kind == "switch":
+            add(key, BoolProperty, dial.label, dial.help, default=bool(DIAL_DEFAULTS[key]))
+        elif dial.kind == "degrees":  # and not an angle, which a script would give in radians
+            shape |= {"soft_min": -180, "soft_max": 180, "step": 100, "precision": 1}
+            add(key, FloatProperty, f"{dial.label} (°)", dial.help, **shape)
+        else:
+            add(key, FloatProperty, dial.label, dial.help, subtype="FACTOR", **shape)
     shape = {"default": 0.6, "subtype": "FACTOR", **limits(*RANGES["duty"])}
     add("duty", FloatProperty, "Duty", "The share of a stride that each foot is down", **shape)
     tip = "When each foot lands, as a fraction of the stride: LF, RF, LH, RH, or else L, R"
@@ -135,7 +167,7 @@ def in_millimetres(key: str, label: str) -> Any:
 
 
 KEYWORDS = (
-    *("gait", "lead", "loop", "in_place", "keys_per_frame", "new_action", "seed"),
+    *("gait", *MENUS, "loop", "in_place", "keys_per_frame", "new_action", "seed"),
     *DIALS,
     *OPTIONAL,
 )
@@ -150,11 +182,17 @@ def read_options(source: Any, kind: str) -> dict[str, Any]:
     """The properties as keywords for `api.generate_gait`."""
     options = {key: getattr(source, key) for key in KEYWORDS}
     options |= {key: as_typed(value) for key, value in options.items() if type(value) is float}
-    options["frames"] = tuple(source.frames)
+    options |= {key: float(options[key]) for key in DIALS}
+    options |= {key: tuple(options[key]) for key in ("frames", "only_frames")}
     offsets = map(as_typed, source.phase_offsets)
     options["phase_offsets"] = dict(zip(LEGS[kind], offsets, strict=False))
-    options["lead"] = None if source.lead == "auto" else source.lead
+    options |= {key: None for key in MENUS if options[key] == "auto"}
     return options | {key: None for key in OPTIONAL if not getattr(source, f"use_{key}")}
+
+
+def without(options: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    """The options, with these left to the guide or to their defaults."""
+    return {**options, **{key: "auto" if key == "gait" else None for key in keys}}
 
 
 def write_options(target: Any, options: Mapping[str, Any], kind: str) -> None:
@@ -166,5 +204,7 @@ def write_options(target: Any, options: Mapping[str, Any], kind: str) -> None:
                 continue
         if key == "phase_offsets":
             target.phase_offsets[: len(value)] = [value[leg] for leg in LEGS[kind]]
+        elif key in DIALS and DIALS[key].kind == "switch":
+            setattr(target, key, value >= 0.5)
         else:
             setattr(target, key, "auto" if value is None else value)

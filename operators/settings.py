@@ -6,18 +6,28 @@ import json
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
-from bpy.props import IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from .. import api
 from ..api.gait import GaitResult
-from ..cpg.gaits import touchdowns
+from ..cpg.gaits import gait_names, touchdowns
 from ..errors import FootfallError
 from ..rigs.rig_map import LEGS
-from .properties import gait_items, gait_properties
+from ..scene import guide as guides
+from ..scene.nla import playing_strips
+from .cast import is_deleted, may_be_ground, may_direct, picked
+from .handlers import Handlers
+from .properties import as_typed, gait_items, gait_properties, read_options, without
 
 VERSION = 1
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+GROUND_TYPES = (
+    ("OBJECT", "Object", "The ground is one object", "OBJECT_DATA", 0),
+    ("COLLECTION", "Collection", "The ground is all of a collection", "OUTLINER_COLLECTION", 1),
+)
+
+# Armatures, by `session_uid`, that Live Update has yet to catch up with since it was switched on.
+switched_on: set[int] = set()
 
 
 def kind_of(armature: bpy.types.Object | None) -> str | None:
@@ -45,14 +55,45 @@ def _prepare_override(obj: bpy.types.Object) -> None:
         obj.override_library.reference.path_resolve("footfall")
 
 
-@persistent
 def _prepare_overrides(*_arguments: Any) -> None:
     for obj in bpy.data.objects:
         _prepare_override(obj)
 
 
-def remember(settings: Any, result: GaitResult) -> None:
-    """Keep what the panel says of the last result. It is in the file, so it follows undo."""
+def stored_keywords(armature: bpy.types.Object) -> dict[str, Any]:
+    """What the panel asks of `api.generate_gait`."""
+    settings = settings_of(armature)
+    return panel_keywords(settings, read_options(settings, api.map_rig(armature).kind))
+
+
+def panel_keywords(settings: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """Add the panel's objects to its options. A value on the guide beats the armature's own."""
+    objects = picked(settings)
+    unused = guides.directed(objects["path"]) if objects["path"] else {"arrive"}
+    return without(options, {"only_frames", *unused}) | objects
+
+
+def guide_values(guide: bpy.types.Object, kind: str) -> dict[str, Any]:
+    """What the guide holds on this frame, where the armature's own settings could hold it too."""
+    values: dict[str, Any] = {}
+    for key in guides.directed(guide):
+        held = guide[guides.property_name(key)]
+        if key in guides.MENUS:
+            name = next((name for name, n in guides.MENUS[key].items() if n == held), None)
+            if name and (key == "lead" or name in gait_names(kind)):
+                values[key] = None if (key, name) == ("lead", "auto") else name
+        elif isinstance(held, int | float):
+            values[key] = as_typed(abs(held) if key == "speed" else held)
+    return values
+
+
+def remember(settings: Any, result: GaitResult, *, natural: bool = False) -> None:
+    """Keep what the panel says of the last result. It is in the file, so it follows undo.
+
+    With `natural`, a greyed Speed shows the speed that Footfall chose.
+    """
+    if natural and not settings.use_speed:
+        settings.speed = result.speed_m_s
     settings.version = VERSION
     settings.last_result = json.dumps(
         {
@@ -68,8 +109,11 @@ def remember(settings: Any, result: GaitResult) -> None:
 def last_result(armature: bpy.types.Object) -> dict[str, Any]:
     """What `remember` kept, or nothing once the armature plays another action."""
     result: dict[str, Any] = json.loads(settings_of(armature).last_result or "{}")
-    action = armature.animation_data and armature.animation_data.action
-    return result if action and action.name == result.get("action") else {}
+    animation = armature.animation_data
+    players = (animation, *playing_strips(animation)) if animation else ()
+    return (
+        result if any(p.action and p.action.name == result.get("action") for p in players) else {}
+    )
 
 
 def _gaits(settings: Any, _context: bpy.types.Context) -> Any:
@@ -96,27 +140,79 @@ def _start_from_the_gait(settings: Any, context: bpy.types.Context) -> None:
     settings.phase_offsets[: len(offsets)] = [offsets[leg] for leg in LEGS[kind]]
 
 
+def _switch_live(settings: Any, context: bpy.types.Context) -> None:
+    _stamp(settings, context)
+    switched_on.add(settings.id_data.session_uid)
+
+
 def _stored(key: str) -> dict[str, Any]:
-    update = _start_from_the_gait if key == "use_phase_offsets" else _stamp
-    return {"options": set(), "override": OVERRIDABLE, "update": update}
+    updates = {"use_phase_offsets": _start_from_the_gait, "live": _switch_live}
+    return {"options": set(), "override": OVERRIDABLE, "update": updates.get(key, _stamp)}
+
+
+def _may_direct(settings: Any, obj: bpy.types.Object) -> bool:
+    return may_direct(obj, settings.id_data) and not is_deleted(obj)
+
+
+def _may_be_ground(settings: Any, obj: bpy.types.Object) -> bool:
+    return may_be_ground(obj, settings.id_data) and not is_deleted(obj)
 
 
 class FootfallSettings(bpy.types.PropertyGroup):
     version: IntProperty(options={"HIDDEN"}, override=OVERRIDABLE)
     last_result: StringProperty(options={"HIDDEN"}, override=OVERRIDABLE)
+    live: BoolProperty(
+        name="Live Update",
+        description="Generate again when a setting, the guide, the ground or a footprint changes",
+        **_stored("live"),
+    )
+    path: PointerProperty(
+        type=bpy.types.Object,
+        name="Guide",
+        description="A curve or an animated object to follow, on which any control can be keyed",
+        poll=_may_direct,
+        **_stored("path"),
+    )
+    ground_type: EnumProperty(
+        name="Ground Type",
+        description="Whether the ground is an object or a collection",
+        items=GROUND_TYPES,
+        **_stored("ground_type"),
+    )
+    ground_object: PointerProperty(
+        type=bpy.types.Object,
+        name="Ground",
+        description="The surface to walk on; empty for level ground",
+        poll=_may_be_ground,
+        **_stored("ground_object"),
+    )
+    ground_collection: PointerProperty(
+        type=bpy.types.Collection,
+        name="Ground",
+        description="The objects to walk on; empty for level ground",
+        **_stored("ground_collection"),
+    )
+    look_at: PointerProperty(
+        type=bpy.types.Object,
+        name="Look At",
+        description="An object for the head to turn towards",
+        poll=_may_direct,
+        **_stored("look_at"),
+    )
 
 
 FootfallSettings.__annotations__ |= gait_properties(_gaits, clamp=True, extra=_stored)
+_HANDLERS = Handlers(load_post=_prepare_overrides)
 
 
 def register() -> None:
     bpy.utils.register_class(FootfallSettings)
     pointer = PointerProperty(type=FootfallSettings, name="Footfall", override=OVERRIDABLE)
     bpy.types.Object.footfall = pointer
-    bpy.app.handlers.load_post.append(_prepare_overrides)
+    _HANDLERS.attach()
 
 
 def unregister() -> None:
-    bpy.app.handlers.load_post.remove(_prepare_overrides)
+    _HANDLERS.detach()
     del bpy.types.Object.footfall
     bpy.utils.unregister_class(FootfallSettings)

@@ -2,11 +2,14 @@
 
 import bpy
 
-from . import check, clean, gait, tcb
+from . import check, clean, direct, gait, tcb
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
         gait.FOOTFALL_PT_gait,
+        direct.FOOTFALL_PT_direct,
+        direct.FOOTFALL_PT_footprints,
+        direct.FOOTFALL_PT_range,
         gait.FOOTFALL_PT_style,
         gait.FOOTFALL_PT_keyframes,
         gait.FOOTFALL_PT_advanced,

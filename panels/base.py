@@ -9,7 +9,8 @@ import blf
 import bpy
 
 from .. import api
-from ..operators.base import active_armature
+from ..operators.cast import active_character, picked
+from ..operators.layout import Form
 from ..operators.settings import settings_of
 
 # Interface pixels of a sidebar that text cannot use: the tabs, the margins, a box and an icon.
@@ -36,10 +37,15 @@ class CharacterPanel(SidebarPanel):
 
 def character(context: bpy.types.Context) -> tuple[bpy.types.Object, Any, str]:
     """The active armature, its settings and its kind. The error says why there is none."""
-    armature = active_armature(context)
+    armature = active_character(context)
     if armature is None:
         raise api.FootfallError("Select a character, or add one.")
     return armature, settings_of(armature), api.map_rig(armature).kind
+
+
+def form_of(context: bpy.types.Context) -> Form:
+    _, settings, kind = character(context)
+    return Form(settings, kind, picked(settings)["path"], in_sidebar=True)
 
 
 def wrap(text: str, width: float, measure: Callable[[str], float]) -> list[str]:

@@ -8,10 +8,13 @@ import bpy
 
 from ..errors import FootfallError
 from ..operators.layout import SECTIONS, draw_gait
+from ..operators.live.gait import status
 from ..operators.settings import last_result
 from ..rigs.species import SPECIES
 from ..scene.presets import PresetFile, list_presets
-from .base import CharacterPanel, SidebarPanel, character, paragraph
+from .base import CharacterPanel, SidebarPanel, character, form_of, paragraph
+
+MOST_WARNINGS = 4
 
 
 def draw_characters(menu: Any, _context: bpy.types.Context) -> None:
@@ -34,27 +37,32 @@ class FOOTFALL_PT_gait(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         try:
-            armature, settings, kind = character(context)
+            armature, settings, _ = character(context)
         except FootfallError as reason:
             paragraph(layout, context, str(reason), "INFO")
             draw_characters(self, context)
             return
 
-        button = layout.row()
-        button.scale_y = 1.5
+        button = layout.row(align=True)
+        button.scale_x = button.scale_y = 1.5
         button.operator("footfall.generate_gait", icon="ARMATURE_DATA")
+        button.prop(settings, "live", text="", icon="FILE_REFRESH")
         if not armature.is_editable:
             advice = "This character is linked. Use Object > Library Override > Make."
             paragraph(layout.box(), context, advice, "LINKED")
-        draw_gait(layout, settings, kind)
+        draw_gait(layout, form_of(context))
 
+        if behind := status(armature):
+            paragraph(layout.box(), context, *behind)
         if result := last_result(armature):
             box = layout.box()
             gait = result["gait"].replace("_", " ").title()
             summary = "{}: a stride of {stride_m:.2f} m in {stride_s:.2f} s".format(gait, **result)
             paragraph(box, context, summary, "ACTION")
-            for warning in result["warnings"]:
+            for warning in result["warnings"][:MOST_WARNINGS]:
                 paragraph(box, context, warning, "ERROR")
+            if (more := len(result["warnings"]) - MOST_WARNINGS) > 0:
+                paragraph(box, context, f"Generate Gait lists {more} more in Info.", "BLANK1")
 
 
 class Section(CharacterPanel):
@@ -62,8 +70,7 @@ class Section(CharacterPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        _, settings, kind = character(context)
-        SECTIONS[self.bl_label](self.layout, settings, kind)
+        SECTIONS[self.bl_label](self.layout, form_of(context))
 
 
 class FOOTFALL_PT_style(Section):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import bpy
@@ -33,40 +33,40 @@ def motion_fingerprint(armature: bpy.types.Object) -> bytes:
 def _parts(armature: bpy.types.Object) -> Iterator[object]:
     scene, animation = bpy.context.scene, armature.animation_data
     yield frames_per_second(scene), metres_per_unit(scene), armature.data.pose_position
-    yield _array(armature.data.bones, "matrix_local", 16, np.float32)
+    yield field_array(armature.data.bones, "matrix_local", 16, np.float32)
 
     keyed: set[str] = set()
     if animation:
         yield animation.action_slot_handle
         layered = list(strips(animation.nla_tracks))
-        yield [_settings(item) for item in (animation, *animation.nla_tracks, *layered)]
+        yield [plain_settings(item) for item in (animation, *animation.nla_tracks, *layered)]
         for user in (animation, *layered):
             for curve in fcurves(user.action, user.action_slot) if user.action else ():
                 keyed.add(curve.data_path)
                 yield curve.data_path, curve.array_index, curve.mute, curve.extrapolation
-                yield [_settings(modifier) for modifier in curve.modifiers]
+                yield [plain_settings(modifier) for modifier in curve.modifiers]
                 for field, (width, dtype) in KEY_FIELDS.items():
-                    yield _array(curve.keyframe_points, field, width, dtype)
+                    yield field_array(curve.keyframe_points, field, width, dtype)
 
     for owner in (armature, *armature.pose.bones):
-        yield owner.rotation_mode, [_settings(constraint) for constraint in owner.constraints]
+        yield owner.rotation_mode, [plain_settings(constraint) for constraint in owner.constraints]
         for channel in ("location", "rotation_quaternion", "rotation_euler", "scale"):
             if owner.path_from_id(channel) not in keyed:
                 yield getattr(owner, channel)[:]
 
 
-def _array(items: Any, field: str, width: int, dtype: type) -> object:
+def field_array(items: Any, field: str, width: int, dtype: type) -> object:
     values: Any = np.empty(len(items) * width, dtype)
     items.foreach_get(field, values)
     return values
 
 
-def _settings(struct: Any) -> list[object]:
+def plain_settings(struct: Any, but: Collection[str] = ()) -> list[object]:
     """The struct's editable single values."""
     return [
         getattr(struct, rna.identifier)
         for rna in struct.bl_rna.properties
         if rna.type in ("BOOLEAN", "INT", "FLOAT", "ENUM", "STRING")
         and not (rna.is_readonly or getattr(rna, "is_array", False))
-        and rna.identifier not in IGNORED
+        and rna.identifier not in (*IGNORED, *but)
     ]

@@ -22,7 +22,9 @@ MAX_BYTES = 64_000
 MAX_NAME = 60
 MAX_SEED = 2**31 - 1  # Blender's integer properties hold no more
 MAX_SPEED_M_S = 1000
-KEYS = ("gait", "speed", "lead", *DIALS, "seed", "duty", "phase_offsets")
+# Where to look and which way to face belong to a shot, and not to a manner of moving.
+STYLE = tuple(key for key in DIALS if key not in ("look", "facing"))
+KEYS = ("gait", "speed", "lead", *STYLE, "seed", "duty", "phase_offsets")
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,8 @@ def _option(key: str, value: object) -> object:
             return require_number(key, value, 0, MAX_SPEED_M_S)
         case "seed":
             return require_whole(key, value, 0, MAX_SEED)
+        case "freeze" if isinstance(value, bool):
+            return float(value)
         case "phase_offsets":
             if not isinstance(value, dict) or set(value) not in map(set, LEGS.values()):
                 raise FootfallError("'phase_offsets' needs LF, RF, LH and RH, or else L and R.")

@@ -30,7 +30,7 @@ def playback_frames(scene: bpy.types.Scene) -> range:
 
 
 def render_movie(
-    path: Path, shots: Sequence[Callable[[], None]] = (lambda: None,)
+    path: Path, shots: Sequence[Callable[[], None]] = (lambda: None,), every: int = 1
 ) -> Generator[float, None, None]:
     """H.264 of the scene's range, once for each shot: a function that first arranges the scene.
 
@@ -38,7 +38,7 @@ def render_movie(
     """
     _require_graphics()
     scene = bpy.context.scene
-    frames = playback_frames(scene)
+    frames = playback_frames(scene)[::every]
     with tempfile.TemporaryDirectory() as folder:
         stills: list[Path] = []
         for arrange in shots:
@@ -50,6 +50,11 @@ def render_movie(
         shutil.copyfile(_encode(scene, stills), path)
 
 
+def filmstrip_frames(first: float, span: float) -> list[float]:
+    count = SHEET_COLUMNS * SHEET_ROWS
+    return [first + span * index / count for index in range(count)]
+
+
 def render_filmstrip(path: Path, first: float, span: float) -> Generator[float, None, None]:
     """Twelve evenly spaced poses from `span` frames, in reading order, on one PNG."""
     _require_graphics()
@@ -59,11 +64,11 @@ def render_filmstrip(path: Path, first: float, span: float) -> Generator[float, 
     cells = np.empty((count, height, width, 4), np.float32)
     with tempfile.TemporaryDirectory() as folder:
         still = Path(folder, "pose.png")
-        for index, cell in enumerate(cells):
+        for index, frame in enumerate(filmstrip_frames(first, span)):
             yield index / count
-            _render_still(scene, first + span * index / count, still)
+            _render_still(scene, frame, still)
             image = bpy.data.images.load(str(still))
-            image.pixels.foreach_get(cell.ravel())
+            image.pixels.foreach_get(cells[index].ravel())
             bpy.data.images.remove(image)
     cells[:, [0, -1]] = cells[:, :, [0, -1]] = 1.0  # a white rule between the poses
     # Blender's images start at the bottom.

@@ -1,4 +1,4 @@
-"""Shadows for previews, as each mesh pressed flat on the floor.
+"""Shadows for previews, as each mesh pressed flat on the ground.
 
 A shadow shows whether a foot is down. Workbench's own triple the time of a render without a GPU.
 """
@@ -14,21 +14,22 @@ from .units import metres_per_unit
 
 SUNLIGHT = (-0.3, 0.22, -1.0)  # the way that light travels while it falls one unit
 COLOUR = (0.33, 0.28, 0.22, 1.0)
-LIFT_M = 0.002  # clear of the floor in the depth buffer
+LIFT_M = 0.006  # clear of the ground in the depth buffer, and of its creases
+HEADROOM_M = 0.1  # rays start this far towards the sun, for a sole that is a little sunk
 
 
-def add_shadows(meshes: Sequence[bpy.types.Object], floor: bpy.types.Object) -> None:
+def add_shadows(meshes: Sequence[bpy.types.Object], ground: Sequence[bpy.types.Object]) -> None:
     scene = bpy.context.scene
     shadows = bpy.data.objects.new("Shadows", bpy.data.meshes.new("Shadows"))
-    shadows.location = floor.location
-    shadows.location.z += LIFT_M / metres_per_unit(scene)
     shadows.hide_select = True
     modifier = shadows.modifiers.new("Flatten", "NODES")
-    modifier.node_group = _flatten(meshes)
+    modifier.node_group = _flatten(meshes, ground, metres_per_unit(scene))
     scene.collection.objects.link(shadows)
 
 
-def _flatten(meshes: Sequence[bpy.types.Object]) -> bpy.types.NodeTree:
+def _flatten(
+    meshes: Sequence[bpy.types.Object], ground: Sequence[bpy.types.Object], unit_m: float
+) -> bpy.types.NodeTree:
     tree = bpy.data.node_groups.new("Shadows", "GeometryNodeTree")
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
 
@@ -44,14 +45,30 @@ def _flatten(meshes: Sequence[bpy.types.Object]) -> bpy.types.NodeTree:
                 made.inputs[socket].default_value = source
         return made
 
-    joined = node("GeometryNodeJoinGeometry", {})
-    for mesh in meshes:
-        source = node("GeometryNodeObjectInfo", {"Object": mesh}, transform_space="RELATIVE")
-        tree.links.new(source.outputs["Geometry"], joined.inputs[0])
-    position = node("GeometryNodeInputPosition", {}).outputs[0]
-    height = node("ShaderNodeSeparateXYZ", {0: position}).outputs["Z"]
-    fall = node("ShaderNodeVectorMath", {0: height, 1: SUNLIGHT}, operation="MULTIPLY")
-    flat = node("GeometryNodeSetPosition", {0: joined.outputs[0], "Offset": fall.outputs[0]})
+    def joined(objects: Sequence[bpy.types.Object]) -> Any:
+        join = node("GeometryNodeJoinGeometry", {})
+        for obj in objects:
+            source = node("GeometryNodeObjectInfo", {"Object": obj}, transform_space="RELATIVE")
+            tree.links.new(source.outputs["Geometry"], join.inputs[0])
+        return node("GeometryNodeRealizeInstances", {0: join.outputs[0]}).outputs[0]
+
+    def moved(place: Any, way: Any, metres: float) -> Any:
+        scale = (metres / unit_m,) * 3
+        return node(
+            "ShaderNodeVectorMath", {0: way, 1: scale, 2: place}, operation="MULTIPLY_ADD"
+        ).outputs[0]
+
+    start = moved(node("GeometryNodeInputPosition", {}).outputs[0], SUNLIGHT, -HEADROOM_M)
+    rays: dict[str | int, Any] = {
+        "Source Position": start,
+        "Ray Direction": SUNLIGHT,
+        "Ray Length": 100 / unit_m,
+    }
+    hit = node("GeometryNodeRaycast", {0: joined(ground), **rays}).outputs
+    missed = node("FunctionNodeBooleanMath", {0: hit["Is Hit"]}, operation="NOT").outputs[0]
+    flat = node("GeometryNodeDeleteGeometry", {0: joined(meshes), "Selection": missed})
+    landing = moved(hit["Hit Position"], SUNLIGHT, -LIFT_M)
+    flat = node("GeometryNodeSetPosition", {0: flat.outputs[0], "Position": landing})
     flat = node("GeometryNodeSetShadeSmooth", {0: flat.outputs[0], "Shade Smooth": False})
     material = bpy.data.materials.new("Shadow")
     material.diffuse_color = COLOUR

@@ -1,4 +1,4 @@
-"""The set for previews: a tiled floor, daylight, and a camera that follows the characters."""
+"""The set for previews: a tiled floor or the file's own ground, and daylight."""
 
 from __future__ import annotations
 
@@ -7,19 +7,15 @@ from collections.abc import Sequence
 
 import bpy
 import numpy as np
-from mathutils import Euler, Vector
 
 from ..rigs.arrays import Floats
 from .armature import mesh_vertices, transformed
+from .footprints import is_footprint
 from .shadows import add_shadows
 from .units import metres_per_unit
 from .versions import material_nodes
 
-# Degrees round from the front of a character that faces -Y, and above the horizon.
-VIEWS = {"side": (90.0, 5.0), "front": (0.0, 6.0), "three-quarter": (55.0, 6.0)}
-LENS_MM = 55.0
-MARGIN = np.array((0.28, 0.1))  # in body heights: room for a stride's reach, and for its lift
-TILE_M = 0.5
+TILE_M, TILES_PX = 0.5, 128
 FLOOR_REACH_M = 300.0
 TILE_COLOURS = ((0.92, 0.88, 0.80), (0.86, 0.815, 0.73))  # sRGB
 GROUND_COLOUR = (0.50, 0.52, 0.33, 1.0)  # linear
@@ -45,55 +41,15 @@ def rest_points(armatures: Sequence[bpy.types.Object]) -> Floats:
     return np.concatenate(parts)
 
 
-def add_camera(armatures: Sequence[bpy.types.Object], view: str) -> bpy.types.Object:
-    """Frame the characters at the scene's aspect ratio, and travel with the first one's root.
+def build(
+    armatures: Sequence[bpy.types.Object],
+    visited: Floats | None = None,
+    ground: bpy.types.Object | bpy.types.Collection | None = None,
+) -> None:
+    """Put the characters alone on their ground, or a floor, whatever the scene rendered before.
 
-    A constraint does the following, so the camera still follows a gait that is generated later.
+    A floor's tiles take in the `visited` world points (points, 3).
     """
-    scene, leader = bpy.context.scene, armatures[0]
-    azimuth, elevation = map(math.radians, VIEWS[view])
-    points = rest_points(armatures)
-    heading = leader.matrix_world.to_euler().z
-    rotation = Euler((math.pi / 2 - elevation, 0, azimuth + heading))
-
-    centre = (points.min(axis=0) + points.max(axis=0)) / 2
-    seen = (points - centre) @ np.array(rotation.to_matrix())  # right, up, towards the camera
-    data = bpy.data.cameras.new("Camera")
-    data.lens, data.sensor_fit = LENS_MM, "HORIZONTAL"
-    aspect = scene.render.resolution_y / scene.render.resolution_x
-    slopes = data.sensor_width / 2 / LENS_MM * np.array((1, aspect))
-    room = MARGIN * np.ptp(points[:, 2])
-    distance = float(((np.abs(seen[:, :2]) + room) / slopes + seen[:, 2:]).max())
-    data.clip_start, data.clip_end = distance / 20, distance * 20
-    data.dof.focus_distance = distance
-
-    root = max(leader.data.bones, key=lambda bone: len(bone.children_recursive))
-    root_at_rest = leader.matrix_world @ root.head_local
-    camera = scene.camera = bpy.data.objects.new("Camera", data)
-    scene.collection.objects.link(camera)
-    camera.rotation_euler = rotation
-    camera.location = Vector(centre) + rotation.to_matrix() @ Vector((0, 0, distance))
-    camera.location.xy -= root_at_rest.xy
-    follow = camera.constraints.new("COPY_LOCATION")
-    follow.name, follow.target, follow.subtarget = "Follow", leader, root.name
-    follow.use_offset, follow.use_z = True, False
-    return camera
-
-
-def look_through_camera() -> None:
-    """Make every 3D view open on the camera, and orbit about its subject on leaving it."""
-    camera = bpy.context.scene.camera
-    for screen in bpy.data.screens:
-        for area in screen.areas:
-            if area.type == "VIEW_3D":
-                view = area.spaces[0].region_3d
-                view.view_perspective, view.view_camera_zoom = "CAMERA", 20
-                view.view_distance = camera.data.dof.focus_distance
-                area.spaces[0].shading.color_type = "TEXTURE"
-
-
-def build(armatures: Sequence[bpy.types.Object], travel_m: float = 0.0) -> None:
-    """Put the characters alone on a lit floor, whatever the scene rendered before."""
     scene = bpy.context.scene
     shown = [skin for armature in armatures for skin in skins(armature)]
     for obj in scene.objects:
@@ -104,49 +60,68 @@ def build(armatures: Sequence[bpy.types.Object], travel_m: float = 0.0) -> None:
     render = scene.render
     render.use_sequencer = render.use_compositing = False
     render.use_border = render.film_transparent = False
-    add_shadows(shown, _add_floor(armatures, travel_m))
+    if ground is None:
+        add_shadows(shown, [_add_floor(armatures, visited)])
+    else:
+        surfaces = [obj for obj in surfaces_of(ground) if obj not in shown]
+        for obj in surfaces:
+            if obj.is_editable:
+                obj.hide_render = False
+            if obj.name not in scene.collection.objects:  # its own collection may be hidden
+                scene.collection.objects.link(obj)
+        add_shadows(shown, surfaces)
     light(scene)
 
 
-def _add_floor(armatures: Sequence[bpy.types.Object], travel_m: float) -> bpy.types.Object:
+def surfaces_of(ground: bpy.types.Object | bpy.types.Collection) -> list[bpy.types.Object]:
+    objects = ground.all_objects if isinstance(ground, bpy.types.Collection) else [ground]
+    return [
+        o for o in objects if (o.type == "MESH" or o.instance_collection) and not is_footprint(o)
+    ]
+
+
+def _add_floor(armatures: Sequence[bpy.types.Object], visited: Floats | None) -> bpy.types.Object:
     """A lane of half-metre tiles, against which a sliding foot would show, in plain ground.
 
     Tiles as far as the horizon would shimmer.
     """
-    scene = bpy.context.scene
-    points, reach_m = rest_points(armatures), FLOOR_REACH_M + travel_m
-    lane_m = (
-        2 * TILE_M * math.ceil(1.2 * np.ptp(points[:, 2]) * metres_per_unit(scene) / TILE_M / 2)
-    )
-    across_m = (-reach_m, -lane_m, lane_m, reach_m)
+    scene, points = bpy.context.scene, rest_points(armatures)
+    unit_m, heading = metres_per_unit(scene), armatures[0].matrix_world.to_euler().z
+    centre = np.array((*points[:, :2].mean(axis=0), points[:, 2].min()))
+    away_m = np.zeros((1, 3)) if visited is None else (visited - centre) * unit_m
+    aside_m = away_m @ (math.cos(heading), math.sin(heading), 0)
+    reach_m = FLOOR_REACH_M + np.linalg.norm(away_m, axis=1).max()
+    room_m = 1.2 * np.ptp(points[:, 2]) * unit_m
+    left, right = np.ceil((room_m + np.array((-aside_m.min(), aside_m.max()))) / TILE_M / 2)
+    across_m = (-reach_m, -2 * TILE_M * left, 2 * TILE_M * right, reach_m)
     corners_m = np.array([(x, y, 0) for x in across_m for y in (-reach_m, reach_m)])
     faces = [(i, i + 2, i + 3, i + 1) for i in (0, 2, 4)]
     mesh = bpy.data.meshes.new("Floor")
-    mesh.from_pydata((corners_m / metres_per_unit(scene)).tolist(), [], faces)
+    mesh.from_pydata((corners_m / unit_m).tolist(), [], faces)
     tiling = corners_m[np.ravel(faces), :2] / (2 * TILE_M)
     mesh.uv_layers.new().uv.foreach_set("vector", tiling.ravel())
     ground = bpy.data.materials.new("Ground")
     ground.diffuse_color = GROUND_COLOUR
     mesh.materials.append(ground)
-    mesh.materials.append(_tiles())
+    half = np.arange(TILES_PX) * 2 // TILES_PX
+    mesh.materials.append(textured("Tiles", np.array(TILE_COLOURS)[half[:, None] ^ half]))
     mesh.polygons[1].material_index = 1
     floor = bpy.data.objects.new("Floor", mesh)
-    floor.rotation_euler.z = armatures[0].matrix_world.to_euler().z
-    floor.location = (*points[:, :2].mean(axis=0), points[:, 2].min())
+    floor.rotation_euler.z, floor.location = heading, centre
     scene.collection.objects.link(floor)
     return floor
 
 
-def _tiles() -> bpy.types.Material:
-    size = 128
-    half = np.arange(size) * 2 // size
+def textured(name: str, colours: Floats) -> bpy.types.Material:
+    """A matt material with a packed image of these sRGB colours (size, size, 3)."""
+    size = len(colours)
     pixels = np.ones((size, size, 4), np.float32)
-    pixels[..., :3] = np.array(TILE_COLOURS)[half[:, None] ^ half]
-    image = bpy.data.images.new("Tiles", size, size)
+    pixels[..., :3] = colours
+    image = bpy.data.images.new(name, size, size)
     image.pixels.foreach_set(pixels.ravel())
     image.pack()
 
-    material = bpy.data.materials.new("Tiles")
+    material = bpy.data.materials.new(name)
     material.roughness = 1.0
     tree = material_nodes(material)
     surface = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")

@@ -9,9 +9,9 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 
 from ...scene import tcb_watch
+from ..handlers import Handlers, is_running, pending_edits, redraw, schedule
 
 WAIT_S = 0.1
 # Blender's modal operators that move keys or handles.
@@ -21,20 +21,14 @@ _unsettled: set[int] = set()  # actions, by `session_uid`
 _followed_paste: tuple[Any, ...] | None = None
 
 
-@persistent
 def on_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if depsgraph.mode == "VIEWPORT" and depsgraph.id_type_updated("ACTION"):
         changed = (update.id.original for update in depsgraph.updates)
         _follow([data for data in changed if data.id_type == "ACTION" and data.library is None])
 
 
-@persistent
 def on_frame(scene: bpy.types.Scene, *_arguments: Any) -> None:
-    """A change of frame swallows the report of an edit just before it, as during playback.
-    Afterwards every action counts as changed, but until then only the edited ones do."""
-    if bpy.app.is_job_running("RENDER") or scene != bpy.context.scene:
-        return
-    if depsgraph := bpy.context.view_layer.depsgraph:
+    if depsgraph := pending_edits(scene):
         on_update(scene, depsgraph)
 
 
@@ -48,8 +42,8 @@ def _follow(actions: list[bpy.types.Action]) -> None:
             _unsettled.add(action.session_uid)
         else:
             _unsettled.discard(action.session_uid)
-    if _unsettled and not bpy.app.timers.is_registered(settle):
-        bpy.app.timers.register(settle, first_interval=WAIT_S, persistent=True)
+    if _unsettled:
+        schedule(settle, WAIT_S)
 
 
 def settle() -> float | None:
@@ -59,15 +53,13 @@ def settle() -> float | None:
     waiting = [action for action in bpy.data.actions if action.session_uid in _unsettled]
     _unsettled.clear()
     _follow(waiting)
-    for window in bpy.context.window_manager.windows if waiting else ():
-        for area in window.screen.areas:
-            area.tag_redraw()
+    if waiting:
+        redraw()
     return None
 
 
 def _dragging() -> bool:
-    windows = bpy.context.window_manager.windows
-    return any(op.bl_idname.startswith(DRAGS) for w in windows for op in w.modal_operators)
+    return is_running(DRAGS)
 
 
 def _last_paste() -> tuple[Any, ...] | None:
@@ -78,38 +70,32 @@ def _last_paste() -> tuple[Any, ...] | None:
     return None
 
 
-@persistent
 def _on_undo(*_arguments: Any) -> None:
     tcb_watch.after_undo()
 
 
-@persistent
 def _on_load(*_arguments: Any) -> None:
     _unsettled.clear()
     tcb_watch.start()
 
 
-HANDLERS = (
-    (bpy.app.handlers.depsgraph_update_post, on_update),
-    (bpy.app.handlers.frame_change_pre, on_frame),
-    (bpy.app.handlers.undo_post, _on_undo),
-    (bpy.app.handlers.redo_post, _on_undo),
-    (bpy.app.handlers.load_post, _on_load),
+_HANDLERS = Handlers(
+    settle,
+    _on_load,
+    depsgraph_update_post=on_update,
+    frame_change_pre=on_frame,
+    undo_post=_on_undo,
+    redo_post=_on_undo,
+    load_post=_on_load,
 )
 
 
 def register() -> None:
-    for handlers, handler in HANDLERS:
-        handlers.append(handler)
+    _HANDLERS.attach()
     _on_load()
-    # Blender hides its data while it enables an extension. A timer that a file load dropped
-    # would keep bpy 4.5 from exiting.
-    bpy.app.timers.register(_on_load, persistent=True)
+    schedule(_on_load)  # Blender hides its data while it enables an extension
 
 
 def unregister() -> None:
-    for handlers, handler in HANDLERS:
-        handlers.remove(handler)
-    for timer in filter(bpy.app.timers.is_registered, (settle, _on_load)):
-        bpy.app.timers.unregister(timer)
+    _HANDLERS.detach()
     tcb_watch.stop()

@@ -1,7 +1,43 @@
 from contextlib import contextmanager
 
 import bpy
+import numpy as np
 import pytest
+
+from footfall import api
+from footfall.scene.actions import fcurves
+from footfall.scene.ownership import gait_player
+
+
+@pytest.fixture
+def horse(extension, scene):
+    scene.frame_end = 30
+    return api.add_character("horse")
+
+
+@pytest.fixture(scope="session")
+def keys():
+    """Every key of the character's gait, as (frame, value)."""
+
+    def read(armature):
+        points = [np.empty((0, 2), np.float32)]
+        for curve in fcurves(gait_player(armature).action):
+            points.append(np.empty((len(curve.keyframe_points), 2), np.float32))
+            curve.keyframe_points.foreach_get("co", points[-1].ravel())
+        return np.concatenate(points)
+
+    return read
+
+
+@pytest.fixture
+def slope(scene):
+    """A ground that rises one in ten ahead of a character at the origin."""
+    mesh = bpy.data.meshes.new("Slope")
+    corners = [(x, y, -y / 10) for x, y in ((-60, -60), (60, -60), (60, 60), (-60, 60))]
+    mesh.from_pydata(corners, [], [(0, 1, 2, 3)])
+    ground = bpy.data.objects.new("Slope", mesh)
+    scene.collection.objects.link(ground)
+    return ground
 
 
 @pytest.fixture(scope="session")

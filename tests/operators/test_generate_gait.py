@@ -9,23 +9,13 @@ import numpy as np
 import pytest
 
 from footfall import api
+from footfall.operators.gait import AS_TEXT
 from footfall.operators.properties import KEYWORDS, gait_items, read_options
 from footfall.operators.settings import VERSION, last_result
-from footfall.scene.actions import fcurves
+from footfall.scene.dials import DIAL_DEFAULTS
 
 pytestmark = pytest.mark.usefixtures("extension")
 ops = bpy.ops.footfall
-
-
-def keys(armature: bpy.types.Object) -> np.ndarray:
-    curves = fcurves(armature.animation_data.action)
-    return np.array([key.co[:] for curve in curves for key in curve.keyframe_points])
-
-
-@pytest.fixture
-def horse(extension: None, scene: bpy.types.Scene) -> bpy.types.Object:
-    scene.frame_end = 30
-    return api.add_character("horse")
 
 
 def test_add_character_takes_species_and_name() -> None:
@@ -37,11 +27,13 @@ def test_add_character_takes_species_and_name() -> None:
 
 def test_every_keyword_of_the_api_is_a_property_with_its_default(horse: bpy.types.Object) -> None:
     defaults = api.generate_gait.__kwdefaults__ | {"gait": "auto"}
-    assert set(KEYWORDS) == set(defaults) <= set(ops.generate_gait.get_rna_type().properties.keys())
-    assert read_options(horse.footfall, "quadruped") == defaults
+    names = set(ops.generate_gait.get_rna_type().properties.keys())
+    assert {*KEYWORDS, *AS_TEXT} == set(defaults) <= names
+    stored = read_options(horse.footfall, "quadruped")
+    assert stored == {key: DIAL_DEFAULTS.get(key, defaults[key]) for key in KEYWORDS}
 
 
-def test_a_script_gets_what_it_passes_and_nothing_else(horse: bpy.types.Object) -> None:
+def test_a_script_gets_what_it_passes_and_nothing_else(horse: bpy.types.Object, keys) -> None:
     horse.footfall.crouch, horse.footfall.in_place = 0.8, True
     passed = {"gait": "canter", "speed": 5.3, "frames": (-5, 12), "lead": "left", "duty": 0.35}
     api.generate_gait(horse, **passed, step_height=1.3)
@@ -56,7 +48,7 @@ def test_a_script_gets_what_it_passes_and_nothing_else(horse: bpy.types.Object) 
     assert horse.footfall.crouch == pytest.approx(0.8)
 
 
-def test_phase_offsets_are_in_leg_order(horse: bpy.types.Object) -> None:
+def test_phase_offsets_are_in_leg_order(horse: bpy.types.Object, keys) -> None:
     api.generate_gait(horse, "walk", phase_offsets={"LF": 0.2, "RF": 0.7, "LH": 0.0, "RH": 0.45})
     expected = keys(horse)
     ops.generate_gait(gait="walk", phase_offsets=(0.2, 0.7, 0.0, 0.45))

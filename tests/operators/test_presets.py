@@ -21,6 +21,7 @@ def test_a_saved_preset_restores_the_settings(extension: None) -> None:
     defaults = read_options(settings, "quadruped")
     settings.gait, settings.lead, settings.spine, settings.seed = "canter", "left", 1.7, 4
     settings.use_speed = settings.use_duty = settings.use_phase_offsets = True
+    settings.lean, settings.idle, settings.freeze = 0.5, 2, True
     chosen = read_options(settings, "quadruped")
     ops.save_preset(preset="Mine")
     ops.apply_preset()
@@ -35,6 +36,30 @@ def test_a_saved_preset_restores_the_settings(extension: None) -> None:
     ops.remove_preset(preset="Mine")
     with pytest.raises(RuntimeError, match="no preset called 'Mine'"):
         ops.apply_preset(preset="Mine")
+
+
+def test_a_preset_reaches_what_the_guide_holds_but_not_its_keys(horse: bpy.types.Object) -> None:
+    ops.add_guide()
+    ops.move_to_guide(key="crouch")
+    guide, horse.footfall.facing = horse.footfall.path, 30
+    guide["footfall_speed"] = 2.5
+    guide.keyframe_insert('["footfall_speed"]')
+    ops.apply_preset(preset="Stalk")
+    stalk = presets.find_preset("Stalk").preset.options
+    assert (guide["footfall_crouch"], guide["footfall_speed"]) == (stalk["crouch"], 2.5)
+    assert horse.footfall.facing == 30
+
+    guide["footfall_crouch"] = 0.25
+    ops.save_preset(preset="Mine")
+    saved = presets.find_preset("Mine").preset.options
+    assert (saved["crouch"], saved["speed"], saved["gait"]) == (0.25, 2.5, "walk")
+    assert "lean" not in saved  # so that a Footfall without it can read the file
+
+
+@pytest.mark.parametrize("value", ["1", "true"])
+def test_freeze_is_a_number_or_a_switch(tmp_path: Path, value: str) -> None:
+    (path := tmp_path / "still.toml").write_text(f"version = 1\nfreeze = {value}")
+    assert read_preset(path).options == {"freeze": 1}
 
 
 def test_names_stay_text(extension: None, tmp_path: Path) -> None:

@@ -33,7 +33,7 @@ def test_disabling_leaves_nothing_behind(extension: None) -> None:
         assert not hasattr(bpy.types.Scene, "footfall_clean")
         assert not bpy.types.GRAPH_MT_key.is_extended()
         assert not bpy.utils.preset_paths("footfall")
-        handlers = bpy.app.handlers.depsgraph_update_post
+        handlers = [h for event in bpy.app.handlers if isinstance(event, list) for h in event]
         assert not [h for h in handlers if h.__module__.startswith("footfall")]
     finally:
         footfall.register()

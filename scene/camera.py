@@ -1,0 +1,177 @@
+"""The camera for previews, which follows the characters round bends and over hills."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Euler, Vector
+
+from ..rigs.arrays import Floats
+from .armature import read_armature, read_rig_map, transformed
+from .ground import ground_rays
+from .stage import rest_points
+from .units import frames_per_second
+
+# Degrees round from the front of a character that faces -Y, and above the horizon.
+VIEWS = {"side": (90.0, 5.0), "front": (0.0, 6.0), "three-quarter": (55.0, 6.0)}
+LENS_MM = 55.0
+MARGIN = np.array((0.28, 0.1))  # in body heights: room for a stride's reach, and for its lift
+# On a path or on terrain the camera stands further back and higher, to show the way and the feet.
+WIDE_MARGIN, WIDE_RISE_DEG = np.array((0.6, 0.3)), 7.0
+RISES_DEG = np.arange(0.0, 41.0, 4.0)  # tried in turn where the ground hides the feet
+# How long the operator takes to catch up, in seconds.
+PLACE_LAG_S, HEIGHT_LAG_S, TURN_LAG_S = 0.12, 0.3, 0.7
+
+
+class Course(NamedTuple):
+    """Where a character is on some frames, in world space."""
+
+    frames: Floats  # (samples,) evenly spaced
+    root: Floats  # (samples, 3)
+    middle: Floats  # (samples, 3) the mean of its joints
+    turn_rad: Floats  # (samples,) from its heading at rest, unwrapped
+
+
+def read_course(armature: bpy.types.Object, frames: Sequence[float]) -> Course:
+    scene, name = bpy.context.scene, read_rig_map(armature).root
+    rest = (armature.matrix_world @ armature.data.bones[name].matrix_local).inverted()
+    playhead, roots, middles, turns = scene.frame_current, [], [], []
+    for frame in frames:
+        scene.frame_set(math.floor(frame), subframe=frame % 1)
+        posed = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        root = posed.matrix_world @ posed.pose.bones[name].matrix
+        roots.append(root.translation[:])
+        turns.append((root @ rest).to_euler().z)
+        middles.append(_middle(posed, posed.pose.bones, "head"))
+    scene.frame_set(playhead)
+    return Course(np.array(frames, float), np.array(roots), np.array(middles), np.unwrap(turns))
+
+
+def _middle(armature: bpy.types.Object, bones: bpy.types.bpy_prop_collection, end: str) -> Floats:
+    heads = np.empty((len(bones), 3), np.float32)
+    bones.foreach_get(end, heads.ravel())
+    return transformed(np.array(armature.matrix_world), heads.mean(axis=0))
+
+
+def add_camera(
+    armatures: Sequence[bpy.types.Object], view: str, *, wide: bool = False
+) -> bpy.types.Object:
+    """Frame the characters at the scene's aspect ratio, and ride on the first one's root.
+
+    A constraint does the following, so the camera still follows a gait that is generated later.
+    """
+    scene, leader = bpy.context.scene, armatures[0]
+    azimuth, elevation = VIEWS[view]
+    tilt = math.radians(90 - elevation - wide * WIDE_RISE_DEG)
+    points = rest_points(armatures)
+    rotation = Euler((tilt, 0, math.radians(azimuth) + leader.matrix_world.to_euler().z))
+
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    seen = (points - centre) @ np.array(rotation.to_matrix())  # right, up, towards the camera
+    data = bpy.data.cameras.new("Camera")
+    data.lens, data.sensor_fit = LENS_MM, "HORIZONTAL"
+    aspect = scene.render.resolution_y / scene.render.resolution_x
+    slopes = data.sensor_width / 2 / LENS_MM * np.array((1, aspect))
+    room = (WIDE_MARGIN if wide else MARGIN) * np.ptp(points[:, 2])
+    distance = float(((np.abs(seen[:, :2]) + room) / slopes + seen[:, 2:]).max())
+    data.clip_start, data.clip_end = distance / 20, distance * (60 if wide else 20)
+    data.dof.focus_distance = distance
+
+    root = leader.data.bones[read_rig_map(leader).root]
+    camera = scene.camera = bpy.data.objects.new("Camera", data)
+    scene.collection.objects.link(camera)
+    camera.rotation_euler = rotation
+    camera.location = Vector(centre) + rotation.to_matrix() @ Vector((0, 0, distance))
+    follow = camera.constraints.new("CHILD_OF")
+    follow.name, follow.target, follow.subtarget = "Follow", leader, root.name
+    follow.inverse_matrix = (leader.matrix_world @ root.matrix_local).inverted()
+    follow.set_inverse_pending = False
+    return camera
+
+
+def steady(
+    camera: bpy.types.Object, armature: bpy.types.Object, course: Course, ground: object = None
+) -> None:
+    """Key the camera in place of its constraint: smoothly, and with no hill before the feet."""
+    camera.constraints.clear()
+    step_s = float(np.ptp(course.frames)) / max(len(course.frames) - 1, 1)
+    step_s /= frames_per_second(bpy.context.scene)
+    distance, (tilt, _, azimuth) = camera.data.dof.focus_distance, camera.rotation_euler
+    aim = np.array(camera.location) - distance * _backwards(tilt, azimuth)
+    x, y, z = aim - _middle(armature, armature.data.bones, "head_local")
+
+    turn = _smooth(course.turn_rad, TURN_LAG_S, step_s)
+    cos, sin = np.cos(turn), np.sin(turn)
+    lags = (PLACE_LAG_S, PLACE_LAG_S, HEIGHT_LAG_S)
+    aims = np.column_stack(
+        [_smooth(axis, lag, step_s) for axis, lag in zip(course.middle.T, lags, strict=True)]
+    )
+    aims += np.column_stack([cos * x - sin * y, sin * x + cos * y, np.full_like(turn, z)])
+    tilts = tilt - np.radians(RISES_DEG)[:, None] + 0 * turn  # (rises, samples)
+    places = aims + distance * _backwards(tilts, azimuth + turn)
+    rise = np.radians(RISES_DEG)[_sees_feet(places, course, armature, ground).argmax(axis=0)]
+    tilts = tilt - _smooth(_early_and_late(rise, TURN_LAG_S, step_s), TURN_LAG_S, step_s)
+
+    places = aims + distance * _backwards(tilts, azimuth + turn)
+    for frame, place, lean, heading in zip(course.frames, places, tilts, turn, strict=True):
+        camera.location, camera.rotation_euler = place, (lean, 0, azimuth + heading)
+        camera.keyframe_insert("location", frame=frame)
+        camera.keyframe_insert("rotation_euler", frame=frame)
+
+
+def _backwards(tilt: Floats | float, azimuth: Floats | float) -> Floats:
+    """The way (..., 3) from its subject to a camera."""
+    level = np.sin(tilt)
+    return np.stack([level * np.sin(azimuth), -level * np.cos(azimuth), np.cos(tilt)], axis=-1)
+
+
+def _sees_feet(
+    places: Floats, course: Course, armature: bpy.types.Object, ground: object
+) -> Floats:
+    mapped = read_armature(armature)
+    rays = ground_rays(ground, armature, mapped)
+    if rays is None:
+        return np.ones(places.shape[:2])
+    ankles = (
+        transformed(mapped.from_world, course.root)
+        + np.array((0, 0, 0.15)) * mapped.rig.hip_height_m
+    )
+    ways = transformed(mapped.from_world, places) - ankles
+    lengths = np.linalg.norm(ways, axis=-1, keepdims=True)
+    origins = np.broadcast_to(ankles, ways.shape).reshape(-1, 3)
+    hits = rays(origins, (ways / lengths).reshape(-1, 3)).reshape(lengths.shape)
+    # What is this close is underfoot, as a log that it leaps, and no higher view would help.
+    return ((hits > lengths) | (hits < mapped.rig.hip_height_m / 2))[..., 0].astype(float)
+
+
+def _smooth(values: Floats, lag_s: float, step_s: float) -> Floats:
+    """A Gaussian blur that keeps a steady rate up to both ends."""
+    reach = int(3 * lag_s / step_s) if step_s else 0
+    if not reach:
+        return values
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) * step_s / lag_s) ** 2)
+    padded = np.pad(values, reach, "reflect", reflect_type="odd")
+    return np.convolve(padded, weights / weights.sum(), "valid")
+
+
+def _early_and_late(values: Floats, lag_s: float, step_s: float) -> Floats:
+    """Each value raised to the highest near it, so that a blur takes little off a peak."""
+    reach = int(lag_s / step_s) if step_s else 0
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
+    return windows.max(axis=1)
+
+
+def look_through_camera() -> None:
+    """Make every 3D view open on the camera, and orbit about its subject on leaving it."""
+    camera = bpy.context.scene.camera
+    for screen in bpy.data.screens:
+        for area in screen.areas:
+            if area.type == "VIEW_3D":
+                view = area.spaces[0].region_3d
+                view.view_perspective, view.view_camera_zoom = "CAMERA", 20
+                view.view_distance = camera.data.dof.focus_distance
+                area.spaces[0].shading.color_type = "TEXTURE"
