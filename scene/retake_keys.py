@@ -46,10 +46,11 @@ def with_jump(keys: KeyTable, sign: float, offset: float) -> KeyTable:
             keys[name][1, 0] = keys["co"][[0, 2], 0].mean()
     middle = len(keys) // 2
     keys = np.insert(keys, middle, keys[middle])
-    frame = keys["co"][middle, 0]
+    frame, reach = keys["co"][middle, 0], keys[LEFT][middle] - keys["co"][middle]
+    back = reach / abs(reach[0]) * max(1 / 32, 2 * np.spacing(abs(frame)))
     for name in POINTS:
         keys[name][middle + 1 :, 1] = sign * keys[name][middle + 1 :, 1] + offset
-        keys[name][middle, 0] -= max(1 / 32, 2 * np.spacing(abs(frame)))
+        keys[name][middle] += back
     keys["interpolation"][middle] = CONSTANT
     return keys
 
