@@ -53,7 +53,7 @@ def ground_rays(
 def ground_clearance(
     ground: object, armature: bpy.types.Object, mapped: MappedArmature
 ) -> Callable[[Floats], Floats]:
-    """A function from points (..., 3) in character space to their heights above the ground."""
+    """From a sole's points (samples, points, 3) in character space to their heights above it."""
     if ground is None:
         return lambda points: points[..., 2]
     name, tree = _tree(ground, armature, None, None)
@@ -64,15 +64,19 @@ def ground_clearance(
     def height(x: float, y: float, z: float) -> float:
         drop = tree.bvh.ray_cast((x, y, z + headroom), (0, 0, -1))[3]
         if drop is None:
-            raise FootfallError(
-                f"A foot leaves the ground '{name}'. Use one that lies under it all."
-            )
+            return np.nan
         # A toe in the riser of a stair is not a whole step deep.
         return float(drop - headroom if drop >= headroom else -tree.bvh.find_nearest((x, y, z))[3])
 
     def clearance(points: Floats) -> Floats:
-        heights = [height(*p) for p in transformed(to_tree, points.reshape(-1, 3)).tolist()]
-        return np.reshape(heights, points.shape[:-1]) * metres
+        found = [height(*p) for p in transformed(to_tree, points.reshape(-1, 3)).tolist()]
+        heights = np.reshape(found, points.shape[:-1]) * metres
+        if np.isnan(heights[[0, -1]]).all(axis=1).any():
+            raise FootfallError(
+                f"A foot leaves the ground '{name}'. Use one that lies under it all."
+            )
+        # On the way it may step or leap over a gap, where it touches nothing.
+        return np.nan_to_num(heights, nan=mapped.rig.height_m)
 
     return clearance
 

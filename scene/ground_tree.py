@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
 from ..errors import FootfallError
@@ -44,7 +45,7 @@ _trees: dict[bytes, Tree] = {}  # the least recently used first
 def ground_tree(name: str, objects: Sequence[bpy.types.Object], frame: int) -> Tree:
     """The meshes among the objects and all that they instance, as they are on this frame."""
     with _evaluated(objects, frame) as (depsgraph, shown):
-        shapes = _shapes(depsgraph, shown)
+        shapes = _shapes(name, depsgraph, shown)
         key = _digest(shapes)
         tree = _trees.pop(key, None) or _build(name, shapes)
     _trees[key] = tree
@@ -75,25 +76,37 @@ def _instances(obj: bpy.types.Object) -> bool:
     return obj.is_instancer or any(m.type in ("NODES", "PARTICLE_SYSTEM") for m in obj.modifiers)
 
 
-def _shapes(depsgraph: bpy.types.Depsgraph, objects: Sequence[bpy.types.Object]) -> list[_Shape]:
+def _shapes(
+    name: str, depsgraph: bpy.types.Depsgraph, objects: Sequence[bpy.types.Object]
+) -> list[_Shape]:
     shapes: dict[int, _Shape] = {}
+    triangles = 0
+    for mesh, matrix in _placed_meshes(depsgraph, objects):
+        if faces := len(mesh.polygons):
+            shapes.setdefault(mesh.as_pointer(), _Shape(mesh, [])).matrices.append(np.array(matrix))
+            triangles += len(mesh.loops) - 2 * faces
+        if triangles > MOST_TRIANGLES:
+            raise FootfallError(
+                f"The ground '{name}' is over the limit of {MOST_TRIANGLES:,} triangles. "
+                "Leave out its grass and trees, or walk on a simpler copy."
+            )
+    return list(shapes.values())
 
-    def add(mesh: bpy.types.Mesh, matrix: Floats) -> None:
-        shapes.setdefault(mesh.as_pointer(), _Shape(mesh, [])).matrices.append(np.array(matrix))
 
+def _placed_meshes(
+    depsgraph: bpy.types.Depsgraph, objects: Sequence[bpy.types.Object]
+) -> Iterator[tuple[bpy.types.Mesh, Matrix]]:
     for obj in objects:
         if obj.type == "MESH":
             evaluated = obj.evaluated_get(depsgraph)
             # In Edit Mode, the evaluated mesh holds no arrays until it is asked for a copy.
             mesh = evaluated.to_mesh() if obj.data.is_editmode else evaluated.data
-            add(mesh, evaluated.matrix_world)
+            yield mesh, evaluated.matrix_world
     instancers = {obj for obj in objects if _instances(obj)}
     for instance in depsgraph.object_instances if instancers else ():
-        if instance.is_instance and instance.parent.original in instancers:
-            obj = instance.object
-            if obj.type == "MESH":
-                add(obj.data, instance.matrix_world)
-    return [shape for shape in shapes.values() if len(shape.mesh.polygons)]
+        is_ours = instance.is_instance and instance.parent.original in instancers
+        if is_ours and instance.object.type == "MESH":
+            yield instance.object.data, instance.matrix_world
 
 
 def _digest(shapes: Sequence[_Shape]) -> bytes:
@@ -109,18 +122,10 @@ def _digest(shapes: Sequence[_Shape]) -> bytes:
 
 
 def _build(name: str, shapes: Sequence[_Shape]) -> Tree:
-    total = sum(
-        (len(mesh.loops) - 2 * len(mesh.polygons)) * len(matrices) for mesh, matrices in shapes
-    )
-    if not total:
+    if not shapes:
         raise FootfallError(
             f"The ground '{name}' has no mesh faces to stand on. "
             "Choose a mesh, or use Object > Convert > Mesh."
-        )
-    if total > MOST_TRIANGLES:
-        raise FootfallError(
-            f"The ground '{name}' has {total:,} triangles, over the limit of {MOST_TRIANGLES:,}. "
-            "Leave out its grass and trees, or walk on a simpler copy."
         )
     vertices, triangles, count = [], [], 0
     for mesh, matrices in shapes:
@@ -141,7 +146,7 @@ def _build(name: str, shapes: Sequence[_Shape]) -> Tree:
     bvh = BVHTree.FromPolygons(
         (points - centre).tolist(), np.concatenate(triangles).tolist(), all_triangles=True
     )
-    return Tree(bvh, centre, total)
+    return Tree(bvh, centre, sum(map(len, triangles)))
 
 
 def _positions(mesh: bpy.types.Mesh) -> Floats:

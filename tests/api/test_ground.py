@@ -181,6 +181,13 @@ def test_the_cache_is_bounded(plane, builds, monkeypatch):
     assert (len(builds), len(ground_tree._trees)) == (10, 1)
 
 
+def test_a_foot_over_a_gap_is_in_the_air(horse, add_terrain):
+    ground = add_terrain(lambda x, y: np.where(y == -5, np.nan, 0))
+    clearance = ground_clearance(ground, horse, read_armature(horse))
+    track = np.array([[(0, y, 0)] for y in (-4, -5, -6)], float)
+    assert (clearance(track)[:, 0] > 1).tolist() == [False, True, False]
+
+
 def test_what_is_no_ground_says_why(horse, plane, add_curve, monkeypatch):
     def assert_refused(ground, cause):
         with pytest.raises(api.FootfallError, match=cause):
@@ -196,6 +203,6 @@ def test_what_is_no_ground_says_why(horse, plane, add_curve, monkeypatch):
     plane.data.vertices[0].co.z = np.nan
     assert_refused(plane, "'Plane' has a position that is not a number")
     monkeypatch.setattr(ground_tree, "MOST_TRIANGLES", 1)
-    assert_refused(plane, "2 triangles, over the limit")
+    assert_refused(plane, "over the limit of 1 triangles")
     bpy.data.objects.remove(plane)
     assert_refused(plane, "deleted")
