@@ -20,6 +20,8 @@ GAIT_NUMBERS = {
     "run": 11,
 }
 LEADS = ("left", "right")
+# The strides into and out of a jump. It has no number, because no animator chooses it.
+JUMP = "jump"
 
 # Touchdowns as fractions of a stride.
 _TOUCHDOWNS = {
@@ -34,8 +36,9 @@ _TOUCHDOWNS = {
         # No animal lands a pair of feet at the very same instant; exact twins look mechanical.
         "bound": {"LH": 0.0, "LF": 0.49, "RH": 0.02, "RF": 0.51},
         "pronk": {"LH": 0.0, "LF": 0.005, "RH": 0.015, "RF": 0.02},
+        JUMP: {"LH": 0.0, "LF": 0.56, "RH": 0.05, "RF": 0.66},
     },
-    "biped": {"walk": {"L": 0.0, "R": 0.5}, "run": {"L": 0.0, "R": 0.5}},
+    "biped": {name: {"L": 0.0, "R": 0.5} for name in ("walk", "run", JUMP)},
 }
 # The last forefoot to land in the rows above. The other gaits are the same on both leads.
 _LEAD_AS_WRITTEN = {
@@ -44,6 +47,7 @@ _LEAD_AS_WRITTEN = {
     "rotary_gallop": "left",
     "bound": "right",
     "pronk": "right",
+    JUMP: "right",
 }
 # Names that a style resolves to one of the rows above.
 _ALIASES = {"quadruped": ("auto", "gallop"), "biped": ("auto",)}

@@ -5,7 +5,7 @@
     x_i      = r_i (1 + sin theta_i)                                        (3)
 
 Equation 1 locks where theta_j leads theta_i by dphi_ij. Footfall times are lags, so
-dphi_ij = 2 pi (lag_i - lag_j).
+dphi_ij = 2 pi (lag_i - lag_j). Times and rates may be in any one unit.
 """
 
 from __future__ import annotations
@@ -27,18 +27,18 @@ class Drive:
     """What the network is asked to do. Between its times, each input changes linearly."""
 
     names: tuple[str, ...]
-    times_s: Floats  # (steps,)
-    frequency_hz: Floats  # (steps, oscillators) omega / 2 pi
+    times: Floats  # (steps,)
+    frequency: Floats  # (steps, oscillators) omega / 2 pi
     lags: Floats  # (steps, oscillators) in cycles
     amplitude: Floats  # (steps, oscillators) R
-    coupling_per_s: float  # lambda, the same for every pair
-    settling_per_s: float  # mu
+    coupling: float  # lambda, the same for every pair
+    settling: float  # mu
 
     def __post_init__(self) -> None:
-        table = (len(self.times_s), len(self.names))
-        seal(self, times_s=table[:1], frequency_hz=table, lags=table, amplitude=table)
-        longest_step = np.diff(self.times_s).max()
-        if len(self.names) * self.coupling_per_s * longest_step > STEADY_STEP + 1e-9:
+        table = (len(self.times), len(self.names))
+        seal(self, times=table[:1], frequency=table, lags=table, amplitude=table)
+        longest_step = np.diff(self.times).max()
+        if len(self.names) * self.coupling * longest_step > STEADY_STEP + 1e-9:
             raise ValueError("The drive's time step is too long for its coupling")
 
 
@@ -56,12 +56,12 @@ class Beat:
     def amplitude(self, name: str) -> Floats:
         return self.amplitudes[:, self.names.index(name)]
 
-    def output(self, name: str, peak: float = 0.25, harmonic: int = 1) -> Floats:
+    def output(self, name: str, peak: Floats | float = 0.25, harmonic: int = 1) -> Floats:
         """Equation 3, from 0 to 2r, `harmonic` times a cycle and highest `peak` cycles in."""
         theta = math.tau * (harmonic * (self.cycle(name) - peak) + 0.25)
         return self.amplitude(name) * (1 + np.sin(theta))
 
-    def wave(self, name: str, peak: float, harmonic: int = 1) -> Floats:
+    def wave(self, name: str, peak: Floats | float, harmonic: int = 1) -> Floats:
         """The output about its mean, from -r to r."""
         return self.output(name, peak, harmonic) - self.amplitude(name)
 
@@ -71,31 +71,31 @@ class Rhythm:
     """The network's whole run."""
 
     names: tuple[str, ...]
-    times_s: Floats  # (steps,)
+    times: Floats  # (steps,)
     states: Floats  # (steps, 2, oscillators) cycles and amplitudes
-    rates: Floats  # their derivatives, per second
+    rates: Floats  # their derivatives
 
     def __post_init__(self) -> None:
-        table = (len(self.times_s), 2, len(self.names))
-        seal(self, times_s=table[:1], states=table, rates=table)
+        table = (len(self.times), 2, len(self.names))
+        seal(self, times=table[:1], states=table, rates=table)
 
-    def at(self, times_s: Floats) -> Beat:
-        states = hermite.evaluate(self.times_s, self.states, self.rates, times_s)
+    def at(self, times: Floats) -> Beat:
+        states = hermite.evaluate(self.times, self.states, self.rates, times)
         # Equation 2 is slightly underdamped, so a stopping amplitude dips below zero.
         return Beat(self.names, states[:, 0], states[:, 1].clip(0))
 
-    def crossings_s(self, name: str, cycles: Floats) -> Floats:
+    def crossings(self, name: str, cycles: Floats) -> Floats:
         """When the oscillator first reaches each of these cycle counts."""
         reached = np.maximum.accumulate(self.states[:, 0, self.names.index(name)])
-        return np.interp(cycles, reached, self.times_s)
+        return np.interp(cycles, reached, self.times)
 
 
 def integrate(drive: Drive, start_cycle: float) -> Rhythm:
     """Run the network by RK4, from a locked start with an unlagged oscillator at `start_cycle`."""
-    omega, shift = math.tau * drive.frequency_hz, math.tau * drive.lags
+    omega, shift = math.tau * drive.frequency, math.tau * drive.lags
     inputs = np.stack([omega, shift, drive.amplitude], axis=1)
     halfway = (inputs[:-1] + inputs[1:]) / 2
-    coupling, mu = drive.coupling_per_s, drive.settling_per_s
+    coupling, mu = drive.coupling, drive.settling
     # The part of the derivative of (theta, r, r') that is linear in them.
     linear = np.array([[0, 0, 0], [0, 0, 1], [0, -(mu**2), -1.5 * mu]])
 
@@ -109,7 +109,7 @@ def integrate(drive: Drive, start_cycle: float) -> Rhythm:
 
     states, rates = np.empty_like(inputs), np.empty_like(inputs)
     states[0] = math.tau * start_cycle - shift[0], drive.amplitude[0], np.zeros(len(drive.names))
-    for n, step in enumerate(np.diff(drive.times_s).tolist()):
+    for n, step in enumerate(np.diff(drive.times).tolist()):
         state = states[n]
         k1 = rates[n] = derivative(state, inputs[n])
         k2 = derivative(state + step / 2 * k1, halfway[n])
@@ -119,4 +119,4 @@ def integrate(drive: Drive, start_cycle: float) -> Rhythm:
     rates[-1] = derivative(states[-1], inputs[-1])
 
     to_cycles = np.array([[1 / math.tau], [1]])
-    return Rhythm(drive.names, drive.times_s, states[:, :2] * to_cycles, rates[:, :2] * to_cycles)
+    return Rhythm(drive.names, drive.times, states[:, :2] * to_cycles, rates[:, :2] * to_cycles)

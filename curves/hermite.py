@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Floats, Ints
 
 
 def segment(
@@ -37,13 +37,21 @@ def monotone(knots: Floats, values: Floats, at: Floats) -> Floats:
 
 
 def rounded(keys: Floats, at: Floats) -> Floats:
-    """The cubic B-spline of evenly spaced `keys` (keys,), at `at` from 0 to 1.
+    """The cubic B-splines of evenly spaced `keys` (keys, samples), each at its `at` from 0 to 1.
 
     It meets the first and last keys and rounds off the others, with continuous acceleration.
     """
-    padded = np.r_[2 * keys[0] - keys[1], keys, 2 * keys[-1] - keys[-2]]
+    padded = np.concatenate([2 * keys[:1] - keys[1:2], keys, 2 * keys[-1:] - keys[-2:-1]])
     values, slopes = (padded[:-2] + 4 * keys + padded[2:]) / 6, (padded[2:] - padded[:-2]) / 2
-    return evaluate(np.arange(len(keys), dtype=float), values, slopes, at * (len(keys) - 1))
+    return pick(values, slopes, np.arange(len(at)), at)
+
+
+def pick(values: Floats, slopes: Floats, splines: Ints, at: Floats) -> Floats:
+    """Evenly knotted splines (knots, splines), with slopes per knot step, at `at` from 0 to 1."""
+    along = at * (len(values) - 1)
+    knot = np.minimum(along.astype(int), len(values) - 2)
+    before, after = (knot, splines), (knot + 1, splines)
+    return segment(values[before], slopes[before], values[after], slopes[after], along - knot)
 
 
 def clamped_slopes(values: Floats, first_slope: Floats, last_slope: Floats) -> Floats:

@@ -1,12 +1,14 @@
-"""A keyed value."""
+"""Values that change with time."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..rigs.arrays import Floats, seal
+from . import hermite
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,3 +36,18 @@ class Keyed:
         if self.values.ndim == 1:
             return np.interp(times_s, self.times_s, self.values)
         return np.column_stack([np.interp(times_s, self.times_s, axis) for axis in self.values.T])
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """Close samples of something smooth, read between them with no corners."""
+
+    times: Floats  # (samples,)
+    values: Floats  # (samples, ...)
+
+    @cached_property
+    def _slopes(self) -> Floats:
+        return np.gradient(self.values, self.times, axis=0)
+
+    def at(self, times: Floats) -> Floats:
+        return hermite.evaluate(self.times, self.values, self._slopes, times)

@@ -7,7 +7,7 @@ import numpy as np
 from ..rigs.arrays import Floats
 
 
-def spring_height(cycles: Floats, duty: float, force_peak: float) -> Floats:
+def spring_height(cycles: Floats, duty: Floats | float, force_peak: Floats | float) -> Floats:
     """Height, in units of g x period^2 and about its mean, of a weight carried by one leg.
 
     Through the stance the leg pushes with sin(pi s) - force_peak sin(3 pi s), enough to carry the

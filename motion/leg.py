@@ -1,4 +1,4 @@
-"""One leg of one rig in one gait: its joints' values, and the bones that those values give."""
+"""One leg of one rig: its joints' values, and the bones that those values give."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Placed(NamedTuple):
 class Leg:
     rig: Rig
     name: str
-    style: LegStyle
+    build: LegStyle  # of any gait: only what they all share is read
 
     @cached_property
     def roles(self) -> dict[str, str]:
@@ -65,7 +65,7 @@ class Leg:
 
     @cached_property
     def fold_shares(self) -> Floats:
-        return self.flexing * [self.style.fold.get(role, 0.0) for role in self.hinge_roles]
+        return self.flexing * [self.build.fold.get(role, 0.0) for role in self.hinge_roles]
 
     def rest(self, role: str) -> Floats:
         return self.rig.skeleton.head(self.roles[role])
@@ -88,10 +88,10 @@ class Leg:
         if "girdle" not in self.roles:
             return mount, mount
         skeleton, bone = self.rig.skeleton, self.rig.skeleton.index(self.roles["girdle"])
-        swung = (self.style.girdle_share * sweep).clip(*skeleton.limits_rad[bone])
+        swung = (self.build.girdle_share * sweep).clip(*skeleton.limits_rad[bone])
         turn, head = multiply(mount.turn, about(X, swung)), mount.head_m
         if skeleton.slides[bone]:
-            back = self.style.girdle_slide * self.rig.hip_height_m * sweep
+            back = self.build.girdle_slide * self.rig.hip_height_m * sweep
             head = head + rotate(mount.turn, np.column_stack([0 * back, back, rise_m]))
         joint = head + rotate(turn, self.rest("upper") - self.rest("girdle"))
         return BonePose(turn, head), BonePose(turn, joint)

@@ -1,35 +1,68 @@
-"""Where the body goes."""
+"""Where the body goes, and how it is carried there: its own frame, over time."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..rigs.arrays import Floats, seal
+from ..curves.filters import blur
+from ..curves.keyed import Signal
+from ..rigs.arrays import Floats
+from ..rigs.rotations import Y, Z, about, inverse, multiply, rotate
+from .course import Course
+from .direction import Direction
+from .relief import Relief
+from .stride import SAMPLES_PER_TICK
+
+# The share of a bicycle's lean that a body takes, and the most.
+BANKING, STEEPEST_BANK_RAD = 0.8, math.radians(28)
+
+
+class Spot(NamedTuple):
+    """The route at some moments. Heading 0 faces -Y, and a positive one turns left."""
+
+    position_m: Floats  # (samples, 3) on the ground
+    heading_rad: Floats
+    bank_rad: Floats  # to the left
+    bend: Floats  # of the back, to the left, per metre
+    ends_m: Floats  # (samples, 2) the ground under the hips and the shoulders, above the position
+    slope: Floats  # uphill, the way that it faces
+    surge_g: Floats  # forward
+    forwardness: Floats  # 1 going ahead, -1 going back, and 0 stepping sideways or round
+
+    @property
+    def turn(self) -> Floats:
+        return multiply(about(Z, self.heading_rad), about(Y, self.bank_rad))
+
+    def to_body(self, points_m: Floats) -> Floats:
+        return rotate(inverse(self.turn), points_m - self.position_m)
+
+    def from_body(self, points_m: Floats) -> Floats:
+        """For (samples, points, 3)."""
+        return self.position_m[:, None] + rotate(self.turn[:, None], points_m)
 
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """Linear between its times. Heading 0 faces -Y, and a positive one turns left."""
+    table: Signal
 
-    times_s: Floats  # (points,)
-    position_m: Floats  # (points, 3)
-    heading_rad: Floats  # (points,)
+    def at(self, times_s: Floats) -> Spot:
+        rows = self.table.at(times_s)
+        heading, bank, bend, slope, surge, forwardness = rows[:, 5:].T
+        return Spot(rows[:, :3], heading, bank, bend, rows[:, 3:5], slope, surge, forwardness)
 
-    def __post_init__(self) -> None:
-        count = len(self.times_s)
-        seal(self, times_s=(count,), position_m=(count, 3), heading_rad=(count,))
-        if np.any(np.diff(self.times_s) <= 0):
-            raise ValueError("A route's times must increase")
 
-    @classmethod
-    def straight(cls, speed_m_s: float, start_s: float, end_s: float) -> Route:
-        """Straight ahead, through the origin at time 0."""
-        times = np.array([start_s, end_s])
-        return cls(times, np.outer(times, (0, -speed_m_s, 0)), np.zeros(2))
-
-    def at(self, times_s: Floats) -> tuple[Floats, Floats]:
-        """Position (samples, 3) and heading (samples,)."""
-        position = [np.interp(times_s, self.times_s, axis) for axis in self.position_m.T]
-        return np.column_stack(position), np.interp(times_s, self.times_s, self.heading_rad)
+def lay_route(direction: Direction, course: Course, relief: Relief) -> Route:
+    lean = direction.control("lean", course.times_s)[:, None]
+    forward, left = blur(lean * course.surge_g, 1.2 * SAMPLES_PER_TICK).T
+    bank = STEEPEST_BANK_RAD * np.tanh(BANKING * np.arctan(left) / STEEPEST_BANK_RAD)
+    slope = blur(relief.slope * course.forwardness, SAMPLES_PER_TICK)
+    columns = (
+        *(course.place_m, relief.root_m, relief.ends_m - relief.root_m[:, None]),
+        *(course.heading_rad, bank, course.bend, slope.clip(-1, 1)),
+        *(0.6 * np.tanh(forward / 0.6), course.forwardness),
+    )
+    return Route(Signal(course.times_s, np.column_stack(columns)))

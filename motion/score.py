@@ -4,49 +4,177 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from ..cpg.kuramoto import Beat, Drive, Rhythm, integrate
+from ..curves.filters import blur
+from ..curves.keyed import Signal
+from ..errors import Notice
 from ..rigs.arrays import Floats
 from ..rigs.rig import Rig
-from .controls import Controls
-from .drive import MARGIN_STRIDES, limb_pairs, oscillator_lags, stagger
-from .footsteps import Footsteps, plan_footsteps
-from .route import Route
-from .stride import Stride
-from .style import Wave
+from .blend import Blend, Look
+from .direction import Prints
+from .drive import limb_pairs, oscillator_lags, plan_drive, stagger
+from .footing import set_down
+from .footsteps import Footsteps, Steps, plan_prints
+from .gaze import plan_gaze
+from .idle import Fidget, Idle, plan_idle
+from .leaps import Leaps, find_leaps
+from .line import leftward
+from .pins import delays_to_reach_s, land_on_time, tempo_for_pins, tread_on_pins
+from .plan import Plan
+from .retake import rejoined_prints
+from .route import Spot
+from .stride import SAMPLES_PER_TICK
+from .style import is_fore
+from .tempo import Tempo
+
+# In strides: how far the rhythm shifts to either side of a foothold that the ground has moved.
+FOOTHOLD_FELT = 1.2
+# The share of a foot's move aside that its end of the body goes with it.
+GOING_ALONG = 0.4
 
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    rig: Rig
-    stride: Stride
-    controls: Controls
-    route: Route
+    plan: Plan
+    tempo: Tempo  # the plan's, shifted to suit the footholds
     rhythm: Rhythm
     footsteps: Footsteps
+    leaps: Leaps
+    idle: Idle
+    gaze_rad: Signal  # (samples, 2) where the head points: down, and to the left
+    sway_m: Signal  # (samples, 2) the hips and shoulders, towards feet that were moved aside
+    notices: tuple[Notice, ...]
 
     @property
-    def posture(self) -> float:
+    def rig(self) -> Rig:
+        return self.plan.rig
+
+
+@dataclass(frozen=True, eq=False)
+class Cue:
+    """What the score says at some moments."""
+
+    score: Score
+    times_s: Floats
+
+    @cached_property
+    def strides(self) -> Floats:
+        return self.score.tempo.at(self.times_s)
+
+    @cached_property
+    def beat(self) -> Beat:
+        return self.score.rhythm.at(self.strides)
+
+    @cached_property
+    def spot(self) -> Spot:
+        return self.score.plan.route.at(self.times_s)
+
+    @cached_property
+    def style(self) -> Blend:
+        return self.score.plan.style(self.times_s)
+
+    @cached_property
+    def fidget(self) -> Fidget:
+        return self.score.idle.at(self.times_s)
+
+    @cached_property
+    def vigour(self) -> Floats:
+        return self.beat.amplitudes.mean(axis=1)
+
+    @property
+    def posture(self) -> Floats:
         """How fully the gait's carriage replaces the rest pose."""
-        return min(self.stride.vigour, 1.0)
+        return np.minimum(self.vigour, 1.0)
 
-    def sideways(self, beat: Beat, oscillator: str, wave: Wave, delay: float = 0.0) -> Floats:
+    def control(self, name: str) -> Floats:
+        return self.score.plan.direction.control(name, self.times_s)
+
+    def wave(
+        self, oscillator: str, path: str, delay: Floats | float = 0.0, harmonic: int = 1
+    ) -> Floats:
+        """The style's wave of that path, on that oscillator."""
+        size, peak = self.style.wave(path, harmonic)
+        return size * self.beat.wave(oscillator, peak + delay, harmonic) if size.any() else size
+
+    def lengthwise(self, oscillator: str, path: str, delay: Floats | float = 0.0) -> Floats:
+        """An up-down wave of the spine, neck or tail, whose beat lies midway between two feet's."""
+        once = self.wave(oscillator, f"{path}_once", delay)
+        return once + self.wave(oscillator, f"{path}_twice", delay - 0.25, harmonic=2)
+
+    def sideways(self, oscillator: str, path: str, delay: Floats | float = 0.0) -> Floats:
         """A left-right wave of the neck or tail. It fades as the legs that it follows pair up."""
-        hind, fore = limb_pairs(self.stride.touchdowns)
-        lags = oscillator_lags(self.stride.touchdowns)
-        apart = stagger(lags, fore if oscillator == "neck" else hind)
-        return wave[0] * math.sin(math.pi * apart) * beat.wave(oscillator, wave[1] + delay - 0.25)
+        pair = limb_pairs(self.score.rig.map.kind)[oscillator == "neck"]
+
+        def apart(look: Look) -> float:
+            return math.sin(math.pi * stagger(oscillator_lags(look.touchdowns), pair))
+
+        size, peak = self.style.wave(path, gain=apart)
+        return size * self.beat.wave(oscillator, peak + delay - 0.25)
 
 
-def lengthwise(beat: Beat, oscillator: str, once: Wave, twice: Wave, delay: float = 0.0) -> Floats:
-    """An up-down wave of the spine, neck or tail, whose beat lies midway between two feet's."""
-    each_stride = once[0] * beat.wave(oscillator, once[1] + delay)
-    return each_stride + twice[0] * beat.wave(oscillator, twice[1] + delay - 0.25, harmonic=2)
+def drive_for(plan: Plan) -> Drive:
+    tempo = plan.tempo
+    return plan_drive(plan.direction, tempo.times_s, tempo.strides, plan.pacing.vigour, plan.lags)
 
 
-def compose(rig: Rig, stride: Stride, controls: Controls, drive: Drive) -> Score:
-    """Run the oscillators, and lay their footsteps along a straight route."""
-    rhythm = integrate(drive, start_cycle=-MARGIN_STRIDES)
-    route = Route.straight(stride.speed_m_s, drive.times_s[0], drive.times_s[-1])
-    footsteps = plan_footsteps(rig, stride, controls, route, rhythm)
-    return Score(rig, stride, controls, route, rhythm, footsteps)
+def compose(plan: Plan, drive: Drive) -> Score:
+    """Run the oscillators, and lay their footsteps along the route."""
+    rhythm, tempo = integrate(drive, start_cycle=drive.times[0]), plan.tempo
+    if plan.direction.pins:
+        tempo = tempo_for_pins(plan, tempo, plan_prints(plan, rhythm, tempo))
+    natural, prints, notices = plan_prints(plan, rhythm, tempo), {}, []
+    for leg, steps in natural.items():
+        steps, pinned, unreachable = tread_on_pins(plan, leg, steps)
+        prints[leg], groundless = set_down(plan, leg, steps, pinned)
+        notices += unreachable + groundless
+    sway_m = _sway_m(plan, natural, prints)
+    if plan.terrain.ground is not None:
+        tempo, prints = _in_step_with_footholds(plan, tempo, natural, prints)
+    for leg, steps in prints.items():
+        prints[leg], late = land_on_time(plan, leg, steps)
+        notices += late
+    joined = rejoined_prints(plan.direction.retake, prints)
+    footsteps = {leg: Steps.timed(steps, tempo) for leg, steps in joined.items()}
+    leaps, idle = find_leaps(plan, footsteps), plan_idle(plan)
+    gaze = plan_gaze(plan, idle)
+    return Score(plan, tempo, rhythm, footsteps, leaps, idle, gaze, sway_m, tuple(notices))
+
+
+def _moves(natural: Prints, moved: Prints) -> tuple[Floats, Floats]:
+    """The middle of each stance, and how far (stances, 2) its footprint has been moved."""
+    return (natural.touchdown_s + natural.liftoff_s) / 2, (moved.place_m - natural.place_m)[:, :2]
+
+
+def _in_step_with_footholds(
+    plan: Plan, tempo: Tempo, natural: dict[str, Prints], prints: dict[str, Prints]
+) -> tuple[Tempo, dict[str, Prints]]:
+    """Keep the body over its feet, where a stair has moved them all on or back."""
+    moves = [_moves(natural[leg], steps) for leg, steps in prints.items()]
+    times_s, offsets_m = (np.concatenate(column) for column in zip(*moves, strict=True))
+    delays_s = delays_to_reach_s(plan, times_s, offsets_m, slack=0.01)
+    if not delays_s.any():
+        return tempo, prints
+    shifted = tempo.delayed(times_s, delays_s, FOOTHOLD_FELT)
+    return shifted, {
+        leg: steps._replace(
+            touchdown_s=shifted.when(np.interp(steps.touchdown_s, tempo.times_s, tempo.strides)),
+            liftoff_s=shifted.when(np.interp(steps.liftoff_s, tempo.times_s, tempo.strides)),
+        )
+        for leg, steps in prints.items()
+    }
+
+
+def _sway_m(plan: Plan, natural: dict[str, Prints], prints: dict[str, Prints]) -> Signal:
+    times_s, sway = plan.course.times_s, np.zeros((len(plan.course.times_s), 2))
+    for leg, steps in prints.items():
+        middle_s, offsets_m = _moves(natural[leg], steps)
+        if offsets_m.any():
+            aside = (offsets_m * leftward(plan.route.at(middle_s).heading_rad)).sum(axis=1)
+            held = np.interp(times_s, np.column_stack(steps[:2]).ravel(), aside.repeat(2))
+            ends = [int(is_fore(leg))] if plan.rig.map.kind == "quadruped" else [0, 1]
+            sway[:, ends] += GOING_ALONG * blur(held, 1.5 * SAMPLES_PER_TICK)[:, None]
+    return Signal(times_s, sway)

@@ -6,52 +6,57 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..curves import hermite
 from ..rigs.arrays import Floats, Ints
-from ..rigs.rotations import X, Z, about, multiply, rotate
+from ..rigs.rotations import X, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .leg import Joints, Leg, Placed
-from .score import Score
-from .style import Keys
+from .score import Cue
+
+# A stance that goes backward plays this much of the forward one, in reverse.
+REVERSED = 0.6
+# On this slope, up or down, a foot lands half as much on its heel.
+FLAT_FOOTED_SLOPE = 0.25
 
 
 class Moments(NamedTuple):
-    """Samples of one leg's stances, or of its swings. All are (samples,) but `mount`."""
+    """Samples of one leg's stances, or of its swings."""
 
-    times_s: Floats
+    cue: Cue
     step: Ints
     progress: Floats
-    vigour: Floats
     mount: BonePose
 
 
-def wanted_stance(score: Score, leg: Leg, moments: Moments) -> tuple[Joints, BonePose]:
+def wanted_stance(leg: Leg, moments: Moments) -> tuple[Joints, BonePose]:
     """The style's joints before IK, and the pose that the ground gives the foot bone."""
-    style, steps = leg.style, score.footsteps[leg.name]
-
-    def angle(keys: Keys) -> Floats:
-        return moments.vigour * hermite.rounded(np.radians(keys), moments.progress)
+    cue, name, rig = moments.cue, leg.name, leg.rig
+    steps, vigour = cue.score.footsteps[name], cue.beat.amplitude(name)
+    progress = 0.5 + (moments.progress - 0.5) * cue.spot.forwardness.clip(-REVERSED, 1)
 
     def joint(role: str) -> Floats:
-        return angle(style.stance.get(role, (0, 0)) if role in leg.roles else (0, 0))
+        if role not in leg.roles:
+            return np.zeros(len(progress))
+        keys = cue.style.curve(lambda style: style.leg(name).stance.get(role, (0, 0)), progress)
+        return vigour * np.radians(keys)
 
+    roll = vigour * np.radians(cue.style.curve(lambda style: style.leg(name).roll, progress))
+    roll = np.where(roll < 0, roll / (1 + (cue.spot.slope / FLAT_FOOTED_SLOPE) ** 2), roll)
     # The last bone rolls along the ground, and where it is a toe the foot rises about its head.
-    roll, toe = angle(style.roll), joint("toe")
+    toe = joint("toe")
     last = leg.rest("toe" if "toe" in leg.roles else "foot")
     pitch = about(X, roll - toe)
-    head = score.rig.soles[leg.name].rolled(last, roll) + rotate(pitch, leg.rest("foot") - last)
+    head = rig.soles[leg.name].rolled(last, roll) + rotate(pitch, leg.rest("foot") - last)
     head -= leg.rest("foot") * (1, 1, 0)
 
-    position, heading = score.route.at(moments.times_s)
-    to_body = about(Z, -heading)
-    print_turn = multiply(to_body, steps.turn[moments.step])
-    head = rotate(to_body, steps.place_m[moments.step] - position) + rotate(print_turn, head)
+    print_turn = multiply(inverse(cue.spot.turn), steps.turn[moments.step])
+    head = cue.spot.to_body(steps.place_m[moments.step]) + rotate(print_turn, head)
 
     load = -np.cos(2 * np.pi * moments.progress)
+    rise = cue.style.of(lambda look: look.style.leg(name).girdle_rise)
     unsolved = np.zeros_like(roll)
     joints = Joints(
         sweep=leg.sweep_towards(moments.mount, head),
-        rise_m=style.girdle_rise * score.rig.hip_height_m * moments.vigour * load,
+        rise_m=rise * rig.hip_height_m * vigour * load,
         spread=unsolved,
         aim=unsolved,
         hinges=leg.flexing * np.column_stack([joint(role) for role in leg.hinge_roles]),
@@ -62,15 +67,16 @@ def wanted_stance(score: Score, leg: Leg, moments: Moments) -> tuple[Joints, Bon
     return joints, BonePose(multiply(print_turn, pitch), head)
 
 
-def solve_stance(score: Score, leg: Leg, moments: Moments) -> Placed:
-    return leg.place(moments.mount, *wanted_stance(score, leg, moments))
+def solve_stance(leg: Leg, moments: Moments) -> Placed:
+    return leg.place(moments.mount, *wanted_stance(leg, moments))
 
 
-def overreach_m(score: Score, leg: Leg, moments: Moments) -> Floats:
+def overreach_m(leg: Leg, moments: Moments) -> Floats:
     """How far the top of the leg must come down for the foot to be in easy reach."""
-    joints, foot = wanted_stance(score, leg, moments)
+    joints, foot = wanted_stance(leg, moments)
     _, socket = leg.socket(moments.mount, joints.sweep, joints.rise_m)
-    opened = np.radians(leg.style.stretch) * moments.vigour[:, None] * leg.fold_shares
+    stretch = moments.cue.style.of(lambda look: look.style.leg(leg.name).stretch)
+    opened = np.outer(np.radians(stretch) * moments.cue.beat.amplitude(leg.name), leg.fold_shares)
     longest = leg.chain.length_m(leg.chain.limited(joints.hinges - opened)[0])
     x, y, height = (socket.head_m - foot.head_m).T
     return height - np.sqrt((longest**2 - x**2 - y**2).clip((0.4 * longest) ** 2))

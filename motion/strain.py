@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -10,34 +10,68 @@ from ..errors import Notice
 from ..rigs.arrays import Floats
 from ..rigs.clip import Clip
 from ..rigs.rig import Rig
-from ..rigs.rotations import inverse, multiply
+from ..rigs.rotations import Z, about, inverse, multiply, rotate
+from .hurdle import sole_clearance_m
+from .line import ahead
+from .score import Score
 
-# A miss under this share of the body's height cannot be seen.
-UNSEEN_MISS = 0.002
+# A miss, and a foot in the ground, under these shares of the body's height cannot be seen.
+UNSEEN_MISS, UNSEEN_SINK = 0.002, 0.01
 # The hip, shoulder and foot joints go where the ground puts them; a little past a limit is give.
 GIVE_RAD = np.radians(10)
 
 
-def strain_notices(
-    rig: Rig, clip: Clip, miss_m: Mapping[str, Floats], frames: Floats
-) -> tuple[Notice, ...]:
-    """`frames` (samples,) numbers the clip's samples."""
-    advice = "Lower the stride length, bounce, crouch or speed."
+def strain_notices(score: Score, clip: Clip, miss_m: Mapping[str, Floats]) -> tuple[Notice, ...]:
+    rig, direction = score.rig, score.plan.direction
+    advice = "Lower the stride length, bounce, crouch or speed"
+    advice += "." if direction.ground is None else ", or find easier ground."
+    shown = (clip.times_s > -1e-9) & (clip.times_s < direction.duration_s + 1e-9)
     notices = []
-    leg = max(miss_m, key=lambda leg: miss_m[leg].max())
-    if miss_m[leg].max() > UNSEEN_MISS * rig.height_m:
-        frame = round(frames[miss_m[leg].argmax()])
-        message = f"Foot {leg} misses its print by {1000 * miss_m[leg].max():.0f} mm"
-        notices.append(Notice("out_of_reach", frame, f"{message} at frame {frame}. {advice}"))
 
-    bones = [bone for bones in rig.map.legs.values() for bone in bones]
-    excess = beyond_limits_rad(rig, clip, bones)
-    if excess.max() > GIVE_RAD:
-        sample, bone = np.unravel_index(excess.argmax(), excess.shape)
-        frame = round(frames[sample])
-        message = f"'{bones[bone]}' bends {np.degrees(excess.max()):.0f} degrees past its limit"
-        notices.append(Notice("joint_limit", frame, f"{message} at frame {frame}. {advice}"))
+    def worst(excess: Floats, code: str, limit: float, fault: Callable[[int, float], str]) -> None:
+        """`excess` is (samples, parts)."""
+        excess = np.where(shown[:, None], excess, -np.inf)
+        sample, part = np.unravel_index(excess.argmax(), excess.shape)
+        if excess[sample, part] > limit:
+            frame = direction.frame(clip.times_s[sample])
+            message = f"{fault(int(part), float(excess[sample, part]))} at frame {frame}. {advice}"
+            notices.append(Notice(code, frame, message))
+
+    legs, bones = list(miss_m), [bone for bones in rig.map.legs.values() for bone in bones]
+    worst(
+        np.column_stack(list(miss_m.values())),
+        "out_of_reach",
+        UNSEEN_MISS * rig.height_m,
+        lambda leg, miss: f"Foot {legs[leg]} misses its print by {1000 * miss:.0f} mm",
+    )
+    worst(
+        beyond_limits_rad(rig, clip, bones),
+        "joint_limit",
+        GIVE_RAD,
+        lambda bone, past: f"'{bones[bone]}' bends {np.degrees(past):.0f} degrees past its limit",
+    )
+    if direction.ground is not None:
+        worst(
+            np.column_stack([sunk_m(score, clip, leg) for leg in legs]),
+            "ground_contact",
+            UNSEEN_SINK * rig.height_m,
+            lambda leg, _: f"Foot {legs[leg]} goes into the ground",
+        )
     return tuple(notices)
+
+
+def sunk_m(score: Score, clip: Clip, leg: str) -> Floats:
+    """How deep the sole is in the ground (samples,). A toe in a riser is not a whole step deep."""
+    sole = rotate(about(Z, clip.heading_rad)[:, None], score.rig.sole_track(leg, clip))
+    sole += clip.travel_m[:, None]
+    depth = -sole_clearance_m(score, sole)
+    limit = UNSEEN_SINK * score.rig.height_m
+    for way in (1, -1):
+        if (deep := depth > limit).any():
+            aside = way * limit * np.pad(ahead(clip.heading_rad[deep]), ((0, 0), (0, 1)))
+            moved = -sole_clearance_m(score, sole[deep] + aside[:, None])
+            depth[deep] = np.where(moved < 0, limit, depth[deep])
+    return depth
 
 
 def beyond_limits_rad(rig: Rig, clip: Clip, bones: list[str]) -> Floats:

@@ -3,6 +3,7 @@
 Angles are degrees and lengths are hip heights, so that a style fits any size. A gait's table
 overrides the gait that it is `like`, or else the file's `[base]`. Its `slow` and `fast` tables hold
 amounts that are added as the speed goes from the natural one to their `speed` times that.
+`[leap]` holds the poses of a jump's flight, and `[gaits.jump]` the strides either side of it.
 """
 
 from __future__ import annotations
@@ -46,7 +47,9 @@ class LegStyle:
 
     stance: Mapping[str, Keys]
     swing: Mapping[str, Keys]
-    fold: Mapping[str, float]  # how the joints share the work of shortening a planted leg
+    # How the joints share the work of shortening a planted leg. This, `girdle_share` and
+    # `girdle_slide` are the animal's build, and belong in `[base]` alone.
+    fold: Mapping[str, float]
     roll: Keys  # the sole's pitch on the ground, heel up
     sweep: Keys  # how far the swing has come, from 0 at lift-off to 1 at touchdown
     stretch: float = 0.0  # how far the fold may open past the stance keys before the body drops
@@ -136,22 +139,39 @@ class GaitStyle:
 
 
 @dataclass(frozen=True)
+class LeapStyle:
+    """Keys are evenly spaced through the flight. Legs go by role, with `sweep` for the whole leg."""
+
+    first: Mapping[str, Keys]  # the legs that land first
+    last: Mapping[str, Keys]  # the legs that push off
+    arch: Keys
+    neck: Keys  # lower
+    tail: Keys  # higher
+    arms: Keys = (0.0, 0.0)  # spread
+
+
+@dataclass(frozen=True)
 class Style:
     tables: Mapping[str, Mapping[str, Any]]  # by gait
     auto: Mapping[str, float]  # the Froude number from which each gait is chosen, rising
     aliases: Mapping[str, str]
+    leap: LeapStyle
+    bend: float  # the most that the back curves sideways, from hips to shoulders
 
     def timing(self, gait: str) -> Timing:
         return Timing(**self.tables[gait]["timing"])
 
-    def gait(self, gait: str, relative_speed: float) -> GaitStyle:
-        """The gait as it looks at this multiple of its natural speed."""
+    def springs(self, gait: str) -> bool:
+        return bool(self.tables[gait].get("trunk", {}).get("spring"))
+
+    def by_speed(self, gait: str) -> dict[float, GaitStyle]:
+        """The gait as it looks at some multiples of its natural speed, slowest first."""
         table = self.tables[gait]
-        changes = dict(table.get("fast" if relative_speed > 1 else "slow", {}))
-        if changes:
-            share = min((relative_speed - 1) / (changes.pop("speed") - 1), 1)
-            table = _shifted(table, changes, share)
-        return _gait_style(table)
+        found = {1.0: _gait_style(table)}
+        for changes in (dict(table[pace]) for pace in ("slow", "fast") if pace in table):
+            if speed := changes.pop("speed", None):
+                found[speed] = _gait_style(_shifted(table, changes))
+        return dict(sorted(found.items()))
 
 
 def is_fore(leg: str) -> bool:
@@ -177,7 +197,11 @@ def load_style(name: str, kind: str) -> Style:
     for gait, table in data["gaits"].items():
         tables[gait] = _merged(tables[table.pop("like", "base")], table)
     return Style(
-        {gait: tables[gait] for gait in data["gaits"]}, data["auto"], data.get("aliases", {})
+        tables={gait: tables[gait] for gait in data["gaits"]},
+        auto=data["auto"],
+        aliases=data.get("aliases", {}),
+        leap=LeapStyle(**data["leap"]),
+        bend=data["bend"],
     )
 
 
@@ -200,9 +224,9 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _shifted(value: Any, change: Any, share: float) -> Any:
+def _shifted(value: Any, change: Any) -> Any:
     if isinstance(change, dict):
-        return value | {key: _shifted(value[key], part, share) for key, part in change.items()}
+        return value | {key: _shifted(value[key], part) for key, part in change.items()}
     if isinstance(change, list):
-        return [_shifted(*pair, share) for pair in zip(value, change, strict=True)]
-    return value + share * change
+        return [_shifted(*pair) for pair in zip(value, change, strict=True)]
+    return value + change

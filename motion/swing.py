@@ -1,4 +1,4 @@
-"""A leg in the air: shaped in joint angles, with IK only to keep it clear of the ground.
+"""A leg in the air, shaped in joint angles.
 
 Every joint leaves with the value and speed that it had on the ground, passes through the style's
 keys, and arrives with those of the next stance. So the foot lifts and lands at a standstill.
@@ -6,113 +6,204 @@ keys, and arrives with those of the next stance. So the foot lifts and lands at 
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..curves import hermite
-from ..rigs.arrays import Floats
-from ..rigs.rotations import Y, Z, about, inverse, multiply, rotate
+from ..curves.filters import smoothstep
+from ..rigs.arrays import Floats, Ints
+from ..rigs.rotations import Y, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
-from .leg import Joints, Leg, Placed
-from .score import Score
+from .footsteps import Steps
+from .leaps import along_keys
+from .leg import Joints, Leg
+from .score import Cue, Score
 from .stance import Moments, wanted_stance
-from .style import side
+from .stride import Scale, style_of
+from .style import Keys, LegStyle, is_fore, side
 
-# Each stance is solved at its two ends and just inside them, for the joints' speeds there.
+# In ticks. Each stance is solved at its two ends and this far inside, for the joints' speeds there.
 NUDGE = 1e-4
-EDGES = np.array([0, NUDGE, 1 - NUDGE, 1])
-# The shares of a swing in which the foot gains its clearance, and gives it up.
-LEAVING, ARRIVING = 0.065, 0.1
-# In hip heights: however low the step is set, the foot does not scuff.
-LEAST_CLEARANCE = 0.011
-# How readily each joint turns to lift the foot.
-LIFTING_EASE = {"upper": 0.4, "lower": 1.0, "cannon": 1.0, "pastern": 1.0}
+# The vigour of the least step, such as the one that squares a halt.
+LEAST_VIGOUR = 0.35
+# A step up or down of this many hip heights is taken with full vigour.
+TALL_STEP = 0.3
+# The shares of a jump's flight in which a leg takes up its pose, and leaves it.
+TUCKING, UNTUCKING = 0.25, 0.22
+
+# Keys (keys, swings) from the style's, and the value at the start and the end of each swing.
+Shape = Callable[[Floats, Floats, Floats], Floats]
 
 
-class _Bridge(NamedTuple):
-    """Carries a value from each stance's lift-off to the next one's touchdown."""
+def edge_times(score: Score, leg: Leg) -> tuple[Ints, Floats]:
+    """Four for each stance: its two ends, and just inside them."""
+    steps, nudge_s = score.footsteps[leg.name], NUDGE * Scale.of(score.rig).tick_s
+    times_s = steps.contacts_s.repeat(2, axis=1) + nudge_s * np.array([0, 1, -1, 0])
+    return np.arange(len(times_s)).repeat(4), times_s.ravel()
 
-    moments: Moments
-    swing_per_stance: Floats  # (swings, 2) each swing's length over the stance's before and after
 
-    def ends(self, at_edges: Floats) -> tuple[Floats, Floats]:
-        """The value at the start and the end of each swing."""
-        return at_edges[3::4][:-1], at_edges[0::4][1:]
+@dataclass(frozen=True, eq=False)
+class Swings:
+    """All of one leg's swings."""
 
-    def blend(self, at_edges: Floats, shares: Floats) -> Floats:
-        """Keys (keys, swings) that lie these shares of the way from start to end."""
-        start, end = self.ends(at_edges)
-        return start + shares[:, None] * (end - start)
+    leg: Leg
+    edges: Moments  # at `edge_times`
 
-    def through(self, at_edges: Floats, keys: Floats) -> Floats:
-        start, end = self.ends(at_edges)
-        values = np.concatenate([start[None], keys, end[None]])
-        segments = len(values) - 1
-        per_knot = self.swing_per_stance / (NUDGE * segments)
-        leaving = (start - at_edges[2::4][:-1]) * per_knot[:, 0]
-        arriving = (at_edges[1::4][1:] - end) * per_knot[:, 1]
-        slopes = hermite.clamped_slopes(values, leaving, arriving)
-        along, swing = self.moments.progress * segments, self.moments.step
-        knot = np.minimum(along.astype(int), segments - 1)
-        before, after = (knot, swing), (knot + 1, swing)
-        return hermite.segment(
-            values[before], slopes[before], values[after], slopes[after], along - knot
+    @property
+    def steps(self) -> Steps:
+        return self.edges.cue.score.footsteps[self.leg.name]
+
+    @cached_property
+    def middle(self) -> Cue:
+        """A swing keeps one style throughout."""
+        score = self.edges.cue.score
+        return Cue(
+            score, score.tempo.when((self.steps.events[1:-1:2] + self.steps.events[2::2]) / 2)
         )
 
+    @cached_property
+    def poised(self) -> Floats:
+        """1 for a swing that a freeze holds."""
+        steps, tempo = self.steps, self.edges.cue.score.tempo
+        return tempo.freezes(steps.liftoff_s[:-1], steps.touchdown_s[1:]) * 1.0
 
-def solve_swing(score: Score, leg: Leg, moments: Moments, edges: Moments) -> Joints:
-    """`edges` holds every stance of the leg, at `EDGES`."""
-    steps = score.footsteps[leg.name]
-    stance_s = steps.liftoff_s - steps.touchdown_s
-    swing_s = steps.touchdown_s[1:] - steps.liftoff_s[:-1]
-    bridge = _Bridge(moments, swing_s[:, None] / np.column_stack([stance_s[:-1], stance_s[1:]]))
-    vigour = np.mean(bridge.ends(edges.vigour), axis=0)
-    wanted, planted = wanted_stance(score, leg, edges)
-    joints = _shaped(score, leg, bridge, leg.place(edges.mount, wanted, planted), vigour)
+    @cached_property
+    def vigour(self) -> Floats:
+        rise = np.abs(np.diff(self.steps.place_m[:, 2])) / (TALL_STEP * self.leg.rig.hip_height_m)
+        least = np.maximum(rise.clip(LEAST_VIGOUR, 1), self.poised)
+        return np.maximum(
+            np.mean(_ends(self.edges.cue.beat.amplitude(self.leg.name)), axis=0), least
+        )
 
-    even, prints_x = _evenly(len(leg.style.swing_out)), planted.head_m[:, 0]
-    wide = side(leg.name) * score.rig.hip_height_m * np.array(leg.style.swing_out)
-    lane_x = bridge.through(prints_x, bridge.blend(prints_x, even) + np.outer(wide, vigour))
-    _, socket = leg.socket(moments.mount, joints.sweep, joints.rise_m)
-    return _cleared(score, leg, moments, socket, _in_lane(leg, socket, joints, lane_x))
+    @cached_property
+    def _splines(self) -> dict[str, list[_Spline]]:
+        """Each joint's course, as splines to add up."""
+        leg, hip = self.leg, self.leg.rig.hip_height_m
+        wanted, planted = wanted_stance(leg, self.edges)
+        ground, fold, _ = leg.place(self.edges.mount, wanted, planted)
+        height = self.vigour * np.maximum(self.middle.control("step_height"), self.poised) ** 0.6
+        # A leg that is folded at both ends of its stance, as in a crouch, stays so in the air.
+        # One that is folded at one end only, as a canter's are, lets that go gradually.
+        leaving, arriving = _ends(fold.clip(0))
+        kept = np.minimum(leaving, arriving)
+
+        def hinge(i: int) -> Shape:
+            def shape(keys: Floats, _start: Floats, _end: Floats) -> Floats:
+                fading = (1 - _evenly(len(keys))) ** 3
+                folded = kept + fading * (leaving - kept) + fading[::-1] * (arriving - kept)
+                flexed = leg.flexing[i] * np.radians(self._either_way(keys, keys[::-1])) * height
+                return flexed + leg.fold_shares[i] * folded
+
+            return shape
+
+        def curled(keys: Floats, _start: Floats, _end: Floats) -> Floats:
+            # A higher step comes from the leg; the foot is as curled as it gets already.
+            return np.radians(self._either_way(keys, keys[::-1])) * np.minimum(height, 1)
+
+        def swept(keys: Floats, start: Floats, end: Floats) -> Floats:
+            return start + self._either_way(keys, 1 - keys[::-1]) * (end - start)
+
+        def wide(keys: Floats, start: Floats, end: Floats) -> Floats:
+            return (
+                start
+                + _evenly(len(keys)) * (end - start)
+                + side(leg.name) * hip * keys * self.vigour
+            )
+
+        def by_role(role: str) -> Callable[[LegStyle], Keys]:
+            return lambda style: style.swing.get(role, (0,))
+
+        asked, eased = leg.chain.unlimited(ground.hinges), (0.25, 0.5, 0.75)
+        courses: dict[str, tuple[Floats, Callable[[LegStyle], Keys], Shape]] = {
+            "sweep": (ground.sweep, lambda style: style.sweep, swept),
+            "aim": (ground.aim, lambda style: style.sweep, swept),
+            "rise_m": (ground.rise_m, lambda _: eased, swept),
+            "spread": (ground.spread, lambda _: eased, swept),
+            "give_y": (ground.foot_give[:, 0], lambda _: eased, swept),
+            "give_z": (ground.foot_give[:, 1], lambda _: eased, swept),
+            "foot": (ground.foot, by_role("foot"), curled),
+            "toe": (ground.toe, by_role("toe"), curled),
+            "lane": (planted.head_m[:, 0], lambda style: style.swing_out, wide),
+        }
+        for i, role in enumerate(leg.hinge_roles):
+            courses[role] = asked[:, i], by_role(role), hinge(i)
+        return {name: self._bridged(*course) for name, course in courses.items()}
+
+    def _either_way(self, forward: Floats, backward: Floats) -> Floats:
+        return forward + (1 - self.middle.spot.forwardness.clip(-1, 1)) / 2 * (backward - forward)
+
+    def _bridged(
+        self, at_edges: Floats, read: Callable[[LegStyle], Keys], shape: Shape
+    ) -> list[_Spline]:
+        """Carry a value from each stance's lift-off to the next one's touchdown."""
+        (start, end), strides, splines = _ends(at_edges), self.edges.cue.strides, []
+        rates = np.diff(at_edges)[::2] / np.diff(strides)[::2].clip(NUDGE / 100)
+        leaving, arriving = rates[1:-1:2], rates[2::2]
+        for weight, keys in self.middle.style.keys(lambda style: read(style.leg(self.leg.name))):
+            values = np.concatenate([start[None], shape(keys, start, end), end[None]])
+            per_knot = self.steps.spans[1::2] / (len(values) - 1)
+            slopes = hermite.clamped_slopes(values, leaving * per_knot, arriving * per_knot)
+            splines.append((weight * values, weight * slopes))
+        return splines
+
+    def shaped(self, moments: Moments) -> tuple[Joints, BonePose]:
+        """The joints, and the upper joint with the frame that it turns in."""
+        leg = self.leg
+        at = {
+            name: sum(
+                (hermite.pick(*spline, moments.step, moments.progress) for spline in splines),
+                np.zeros(len(moments.step)),
+            )
+            for name, splines in self._splines.items()
+        }
+        self._tuck(at, moments)
+        joints = Joints(
+            sweep=at["sweep"],
+            rise_m=at["rise_m"],
+            spread=at["spread"],
+            aim=at["aim"],
+            hinges=leg.chain.limited(np.column_stack([at[role] for role in leg.hinge_roles]))[0],
+            foot=at["foot"],
+            foot_give=np.column_stack([at["give_y"], at["give_z"]]),
+            toe=at["toe"],
+        )
+        _, socket = leg.socket(moments.mount, joints.sweep, joints.rise_m)
+        return _in_lane(leg, socket, joints, self._lane_x(at["lane"], moments)), socket
+
+    def _lane_x(self, lane_x: Floats, moments: Moments) -> Floats:
+        """A jump is upright, so it carries a banked body's lane sideways."""
+        cue, end = moments.cue, int(is_fore(self.leg.name))
+        lift_m = cue.score.leaps.lift_m(cue.times_s)[:, end].clip(0)
+        return lane_x - lift_m * np.sin(cue.spot.bank_rad)
+
+    def _tuck(self, at: dict[str, Floats], moments: Moments) -> None:
+        """Blend into the pose of a jump, on each swing that spans one."""
+        leg, steps, poses = self.leg, self.steps, style_of(self.leg.rig).leap
+        for leap in moments.cue.score.leaps.leaps:
+            swing = leap.swings[leg.name]
+            own = moments.step == swing
+            start_s, end_s = steps.liftoff_s[swing], steps.touchdown_s[swing + 1]
+            flown = ((moments.cue.times_s[own] - start_s) / (end_s - start_s)).clip(0, 1)
+            share = smoothstep(flown / TUCKING) * smoothstep((1 - flown) / UNTUCKING)
+            keys = poses.first if leg.name in leap.first else poses.last
+            pose = {name: np.radians(along_keys(row, flown)) for name, row in keys.items()}
+            hanging = leg.chain.bearing((leg.rest("foot") - leg.rest("upper"))[None])[1]
+            own_share = 1 - leg.build.girdle_share * ("girdle" in leg.roles)
+            pose["aim"] = hanging + own_share * pose["sweep"]
+            signs = dict(zip(leg.hinge_roles, leg.flexing, strict=True))
+            for name in pose.keys() & at.keys():
+                at[name][own] += share * (signs.get(name, 1) * pose[name] - at[name][own])
 
 
-def _shaped(score: Score, leg: Leg, bridge: _Bridge, stance: Placed, vigour: Floats) -> Joints:
-    style, ground = leg.style, stance.joints
-    height = vigour * score.controls.step_height**0.6
+_Spline = tuple[Floats, Floats]  # values and slopes (knots, swings)
 
-    def styled(role: str) -> Floats:
-        # A higher step comes from the leg; the foot is as curled as it gets already.
-        amount = height if role in leg.hinge_roles else np.minimum(height, 1)
-        return np.outer(np.radians(style.swing.get(role, (0,))), amount)
 
-    def swept(values: Floats) -> Floats:
-        return bridge.through(values, bridge.blend(values, np.array(style.sweep)))
-
-    def eased(values: Floats) -> Floats:
-        return bridge.through(values, bridge.blend(values, _evenly(3)))
-
-    # A leg that is folded at both ends of its stance, as in a crouch, stays so in the air.
-    # One that is folded at one end only, as a canter's are, lets that go gradually.
-    leaving, arriving = bridge.ends(stance.fold_rad.clip(0))
-    kept = np.minimum(leaving, arriving)
-    hinges, asked = [], leg.chain.unlimited(ground.hinges)
-    for i, role in enumerate(leg.hinge_roles):
-        keys = leg.flexing[i] * styled(role)
-        fading = (1 - _evenly(len(keys))[:, None]) ** 3
-        folded = kept + fading * (leaving - kept) + fading[::-1] * (arriving - kept)
-        hinges.append(bridge.through(asked[:, i], keys + leg.fold_shares[i] * folded))
-    return Joints(
-        sweep=swept(ground.sweep),
-        rise_m=eased(ground.rise_m),
-        spread=eased(ground.spread),
-        aim=swept(ground.aim),
-        hinges=leg.chain.limited(np.column_stack(hinges))[0],
-        foot=bridge.through(ground.foot, styled("foot")),
-        foot_give=np.column_stack([eased(give) for give in ground.foot_give.T]),
-        toe=bridge.through(ground.toe, styled("toe")),
-    )
+def _ends(at_edges: Floats) -> tuple[Floats, Floats]:
+    """The value at the start and the end of each swing."""
+    return at_edges[3::4][:-1], at_edges[0::4][1:]
 
 
 def _in_lane(leg: Leg, socket: BonePose, joints: Joints, lane_x: Floats) -> Joints:
@@ -120,34 +211,18 @@ def _in_lane(leg: Leg, socket: BonePose, joints: Joints, lane_x: Floats) -> Join
     span = leg.chain.span(joints.aim, joints.hinges)
     in_plane = np.column_stack([np.full(len(span), leg.chain.offset_m), span.real, span.imag])
     across, back, up = rotate(multiply(socket.turn, about(Y, joints.spread)), in_plane).T
-    x = lane_x - socket.head_m[:, 0]
+    # A foot that is drawn up level with its hip cannot be steered by spreading the leg.
+    steering = smoothstep(-up / np.abs(span) / 0.35)
+    x = across + steering * (lane_x - socket.head_m[:, 0] - across)
     z = np.sign(up) * np.sqrt((across**2 + up**2 - x**2).clip(0))
     target = rotate(inverse(socket.turn), np.column_stack([x, back, z]))
     spread, aim, _ = leg.chain.bearing(target)
-    return joints._replace(spread=spread, aim=aim)
-
-
-def _cleared(score: Score, leg: Leg, moments: Moments, socket: BonePose, joints: Joints) -> Joints:
-    """Raise the foot where it would brush the ground, keeping its pitch."""
-    bones, progress = leg.bones(moments.mount, joints), moments.progress
-    sole = score.rig.sole_points(leg.name, bones["foot"], bones.get("toe", bones["foot"]))
-    places_z = score.footsteps[leg.name].place_m[:, 2]
-    ground_z = places_z[moments.step] * (1 - progress) + places_z[moments.step + 1] * progress
-    height = sole[..., 2].min(axis=1) + score.route.at(moments.times_s)[0][:, 2] - ground_z
-
-    clearance = max(leg.style.clearance * score.controls.step_height, LEAST_CLEARANCE)
-    airborne = np.tanh((progress / LEAVING) ** 2) * np.tanh(((1 - progress) / ARRIVING) ** 2)
-    floor = clearance * score.rig.hip_height_m * airborne
-    # The lift sets in gradually, so that it puts no corner in the foot's path.
-    short, rounding = floor - height, floor / 2 + 1e-9
-    lift = np.where(short > rounding, short, (short + rounding).clip(0) ** 2 / (4 * rounding))
-
-    _, up_y, up_z = rotate(inverse(multiply(socket.turn, about(Y, joints.spread))), Z).T
-    ease = np.array([LIFTING_EASE[role] for role in ("upper", *leg.hinge_roles)])
-    aim, hinges = leg.chain.lifted(joints.aim, joints.hinges, up_y + 1j * up_z, lift, ease)
-    turned = leg.chain.end_rad(aim, hinges) - leg.chain.end_rad(joints.aim, joints.hinges)
-    return joints._replace(aim=aim, hinges=hinges, foot=joints.foot - turned)
+    steering *= smoothstep(np.cos(joints.aim) / 0.35)
+    return joints._replace(
+        spread=joints.spread + steering * (spread - joints.spread),
+        aim=joints.aim + steering * (aim - joints.aim),
+    )
 
 
 def _evenly(count: int) -> Floats:
-    return np.linspace(0, 1, count + 2)[1:-1]
+    return np.linspace(0, 1, count + 2)[1:-1, None]

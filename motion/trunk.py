@@ -7,20 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cpg.kuramoto import Beat
 from ..rigs.arrays import Floats
 from ..rigs.rotations import X, Z, about, attitude, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .bounce import spring_height
 from .drive import limb_pairs
-from .score import Score, lengthwise
-from .stride import GRAVITY
-from .style import STILL, GirdleStyle, Wave
+from .score import Cue
+from .stride import GRAVITY, style_of
 
 # The steepest that the trunk tips or yaws to put its two ends in place, as a sine.
-STEEPEST = 0.6
-# An upright trunk leans this far forward in a full crouch, to keep its weight over its feet.
-CROUCH_LEAN_DEG = 25.0
+STEEPEST = 0.85
+# An upright trunk leans forward by these degrees: in a full crouch, for each g of acceleration,
+# and for each unit of slope that it climbs. It takes this share of the head's turn.
+CROUCH_LEAN_DEG, SURGE_LEAN_DEG, CLIMB_LEAN_DEG, GAZE_TWIST = 25.0, 40.0, 20.0, 0.3
+# At a stand, in hip heights and degrees: the hips' sway and roll onto one leg, and a breath.
+IDLE_SWAY, IDLE_ROLL_DEG, BREATH_RISE, BREATH_DEG = 0.02, 2.5, 0.0025, 1.0
+GIRDLES = ("hips", "shoulders")
 
 
 class Trunk(NamedTuple):
@@ -29,20 +31,15 @@ class Trunk(NamedTuple):
     shoulder_bob_m: Floats  # (samples,) about its mean
 
 
-def pose_trunk(score: Score, beat: Beat, drops_m: Floats) -> Trunk:
+def pose_trunk(cue: Cue, drops_m: Floats) -> Trunk:
     """`drops_m` (samples, 2) is how far below rest the hips and the shoulders ride."""
-    rig, style = score.rig, score.stride.style
-    hind, fore = limb_pairs(score.stride.touchdowns)
-    bobs = _bobs_m(score, beat)
-    shifts = np.zeros((len(bobs), 2, 3))
-    shifts[:, :, 2] = bobs - drops_m
-    shifts[:, :, 1] = (
-        -rig.hip_height_m * lengthwise(beat, "spine", STILL, style.trunk.surge)[:, None]
-    )
-    shifts[:, 0, 0] = rig.hip_height_m * _left_less_right(beat, hind, style.hips.sway)
-    shifts[:, 1, 0] = rig.hip_height_m * _left_less_right(beat, fore, style.shoulders.sway)
+    rig = cue.score.rig
+    hind, fore = limb_pairs(rig.map.kind)
+    bobs = _bobs_m(cue)
+    shifts = _shifts_m(cue)
+    shifts[:, :, 2] += bobs - drops_m
 
-    angles = _spine_angles(score, beat)
+    angles = _spine_angles(cue)
     turns = attitude(angles)
     rest = np.array([rig.skeleton.head(bone) for bone in rig.map.spine])
     links = rotate(turns[:, :-1], np.diff(rest, axis=0))
@@ -64,7 +61,7 @@ def pose_trunk(score: Score, beat: Beat, drops_m: Floats) -> Trunk:
         swing = multiply(about(Z, yaw), about(X, pitch))
         # A bending back shortens the trunk; its centre of mass keeps to the route all the same.
         shortfall = shoulder_goal - goal - rotate(swing, shoulders - anchor)
-        goal = goal + style.trunk.fore_weight * shortfall
+        goal = goal + cue.style.amount("trunk.fore_weight")[:, None] * shortfall
         heads_from_anchor = rotate(swing[:, None], heads_from_anchor)
         turns = multiply(swing[:, None], turns)
         angles = angles + np.column_stack([pitch, 0 * pitch, yaw])[:, None]
@@ -74,60 +71,98 @@ def pose_trunk(score: Score, beat: Beat, drops_m: Floats) -> Trunk:
     return Trunk(bones, angles, bobs[:, 1])
 
 
-def _bobs_m(score: Score, beat: Beat) -> Floats:
+def _shifts_m(cue: Cue) -> Floats:
+    """Where the route and the gait put the hips and the shoulders (samples, 2, 3), from rest."""
+    score, spot, hip = cue.score, cue.spot, cue.score.rig.hip_height_m
+    shifts = np.zeros((len(cue.times_s), 2, 3))
+    for end, limbs in enumerate(limb_pairs(score.rig.map.kind)):
+        shifts[:, end, 0] = hip * _left_less_right(cue, limbs, f"{GIRDLES[end]}.sway")
+    shifts[:, :, 0] += np.outer(spot.bend, score.rig.girdles_y_m**2 / 2)
+    shifts[:, :, 0] += np.outer(cue.fidget.weight, (hip * IDLE_SWAY, hip * IDLE_SWAY / 2))
+    shifts[:, :, 0] += score.sway_m.at(cue.times_s)
+    shifts[:, :, 1] = -hip * cue.wave("spine", "trunk.surge", -0.25, harmonic=2)[:, None]
+    heights = spot.ends_m + score.leaps.lift_m(cue.times_s)
+    # The ground's rise is upright, whatever the body's bank.
+    shifts[:, :, 0] -= heights * np.sin(spot.bank_rad)[:, None]
+    shifts[:, :, 2] = heights * np.cos(spot.bank_rad)[:, None]
+    shifts[:, 1, 2] += hip * BREATH_RISE * cue.fidget.breath
+    return shifts
+
+
+def _bobs_m(cue: Cue) -> Floats:
     """Height of the hips and of the shoulders about their means (samples, 2)."""
-    stride, trunk = score.stride, score.stride.style.trunk
-    hind, fore = limb_pairs(stride.touchdowns)
-    ends = (hind, fore if score.rig.map.kind == "quadruped" else hind)
-    bobs = np.zeros((len(beat.cycles), 2))
-    for end, (legs, girdle) in enumerate(zip(ends, _girdles(score), strict=True)):
-        # Vaulting over a stiff leg grows much faster than the stride does.
-        vault_m = score.rig.hip_height_m * girdle.vault[0] * stride.vigour**2
-        for leg in legs:
-            bobs[:, end] += vault_m * beat.wave(leg, girdle.vault[1], harmonic=2) / 2
-            if trunk.spring:
-                spring = spring_height(beat.cycle(leg), stride.duty, trunk.force_peak)
-                bobs[:, end] += GRAVITY * stride.period_s**2 * spring / 2
-    if trunk.spring:
-        centre = bobs @ np.array([[1 - trunk.fore_weight], [trunk.fore_weight]])
-        bobs = centre + trunk.rock * (bobs - centre)
+    rig, plan, style = cue.score.rig, cue.score.plan, cue.style
+    hind, fore = limb_pairs(rig.map.kind)
+    ends = (hind, fore if rig.map.kind == "quadruped" else hind)
+    fore_weight, springing = style.amount("trunk.fore_weight"), style.amount("trunk.spring")
+    weights = np.column_stack([1 - fore_weight, fore_weight])
+
+    vaults = [
+        sum(cue.wave(leg, f"{girdle}.vault", harmonic=2) for leg in legs) / 2
+        for legs, girdle in zip(ends, GIRDLES, strict=True)
+    ]
+    # Vaulting over a stiff leg grows much faster than the stride does.
+    bobs = rig.hip_height_m * cue.vigour[:, None] ** 2 * np.column_stack(vaults)
+    if springing.any():
+        period_s, duty = (plan.sampled(values, cue.times_s) for values in plan.pacing[:2])
+        peak = style.amount("trunk.force_peak")
+        springs = np.column_stack(
+            [sum(spring_height(cue.beat.cycle(leg), duty, peak) for leg in legs) for legs in ends]
+        )
+        centre = (springs * weights).sum(axis=1, keepdims=True)
+        rock = style.amount("trunk.rock") / springing.clip(1e-9)
         # Only a gait far below its range is too feeble to leave the ground.
-        bobs *= min(2 * stride.vigour, 1)
-    rearing_m = score.rig.hip_height_m * lengthwise(beat, "spine", trunk.rear, STILL)
-    bobs += np.outer(rearing_m, (-trunk.fore_weight, 1 - trunk.fore_weight))
-    return score.controls.bounce * bobs
+        size = GRAVITY * period_s**2 / 2 * springing * np.minimum(2 * cue.vigour, 1)
+        bobs += size[:, None] * (centre + rock[:, None] * (springs - centre))
+    rearing_m = rig.hip_height_m * cue.wave("spine", "trunk.rear")
+    bobs += rearing_m[:, None] * weights[:, ::-1] * (-1, 1)
+    return (cue.control("bounce") * (1 - cue.score.leaps.share(cue.times_s)))[:, None] * bobs
 
 
-def _spine_angles(score: Score, beat: Beat) -> Floats:
+def _spine_angles(cue: Cue) -> Floats:
     """Pitch, roll and yaw (samples, spine bones, 3), blending from the hips' to the shoulders'."""
-    trunk, count = score.stride.style.trunk, len(score.rig.map.spine)
+    score, style, spot, rig = cue.score, cue.style, cue.spot, cue.score.rig
+    count = len(rig.map.spine)
     along = np.linspace(0, 1, count)
-    angles = np.zeros((len(beat.cycles), count, 3))
-    pairs = limb_pairs(score.stride.touchdowns)
-    for share, limbs, girdle in zip((1 - along, along), pairs, _girdles(score), strict=True):
-        angles[:, :, 1] -= np.outer(_left_less_right(beat, limbs, girdle.roll), share)
-        angles[:, :, 2] -= np.outer(_left_less_right(beat, limbs, girdle.yaw), share)
+    angles = np.zeros((len(cue.times_s), count, 3))
+    for share, limbs, girdle in zip(
+        (1 - along, along), limb_pairs(rig.map.kind), GIRDLES, strict=True
+    ):
+        angles[:, :, 1] -= np.outer(_left_less_right(cue, limbs, f"{girdle}.roll"), share)
+        angles[:, :, 2] -= np.outer(_left_less_right(cue, limbs, f"{girdle}.yaw"), share)
 
     joints = (np.arange(count - 1) + 0.5) / (count - 1)
-    bending = np.exp(-(((joints - trunk.flex_centre) / 0.5) ** 2))
-    flexed = np.r_[0, bending.cumsum() / bending.sum()]
-    angles[:, :, 0] = np.outer(lengthwise(beat, "spine", trunk.flex_once, trunk.flex_twice), flexed)
-    angles *= score.controls.spine
+    bending = np.exp(-(((joints - style.amount("trunk.flex_centre")[:, None]) / 0.5) ** 2))
+    flexed = np.zeros_like(angles[:, :, 0])
+    flexed[:, 1:] = bending.cumsum(axis=1) / bending.sum(axis=1, keepdims=True)
+    flex = cue.lengthwise("spine", "trunk.flex") * (1 - score.leaps.share(cue.times_s) / 2)
+    flex += score.leaps.pose_deg(style_of(rig).leap.arch, cue.times_s)
+    angles[:, :, 0] = flex[:, None] * flexed
+    angles *= cue.control("spine")[:, None, None]
 
-    angles[:, :, 0] += score.posture * (trunk.lean + trunk.arch * flexed)
-    angles[:, 0, 0] += score.posture * trunk.pelvis_tilt
-    if score.rig.map.kind == "biped":
-        angles[:, :, 0] += score.controls.crouch * CROUCH_LEAN_DEG * (1 + along) / 2
-    return angles * (math.pi / 180)
+    arch = cue.posture * style.amount("trunk.arch") - BREATH_DEG * cue.fidget.breath
+    angles[:, :, 0] += (cue.posture * style.amount("trunk.lean"))[:, None] + arch[:, None] * flexed
+    angles[:, 0, 0] += cue.posture * style.amount("trunk.pelvis_tilt")
+    angles[:, :, 1] -= np.outer(IDLE_ROLL_DEG * cue.fidget.weight, 1 - 1.4 * along)
+    if rig.map.kind == "biped":
+        lean = cue.control("crouch") * CROUCH_LEAN_DEG + SURGE_LEAN_DEG * spot.surge_g
+        lean += CLIMB_LEAN_DEG * cue.posture * np.maximum(spot.slope, spot.slope / 4)
+        angles[:, :, 0] += np.outer(lean, (1 + along) / 2)
+    angles *= math.pi / 180
+
+    if rig.map.kind == "biped":
+        angles[:, :, 2] += np.outer(GAZE_TWIST * score.gaze_rad.at(cue.times_s)[:, 1], along)
+    else:
+        bones = list(map(rig.skeleton.index, rig.map.spine))
+        middles_y = (rig.skeleton.heads_m + rig.skeleton.tails_m)[bones, 1] / 2
+        angles[:, :, 2] -= np.outer(spot.bend, middles_y)
+    return angles
 
 
-def _girdles(score: Score) -> tuple[GirdleStyle, GirdleStyle]:
-    return score.stride.style.hips, score.stride.style.shoulders
-
-
-def _left_less_right(beat: Beat, limbs: tuple[str, str], wave: Wave) -> Floats:
+def _left_less_right(cue: Cue, limbs: tuple[str, str], path: str) -> Floats:
     """Full size where the two limbs alternate, and nothing where they move as one."""
-    return wave[0] * (beat.wave(limbs[0], wave[1]) - beat.wave(limbs[1], wave[1])) / 2
+    size, peak = cue.style.wave(path)
+    return size * (cue.beat.wave(limbs[0], peak) - cue.beat.wave(limbs[1], peak)) / 2
 
 
 def _swing_onto(chord: Floats, wanted: Floats) -> tuple[Floats, Floats]:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from .arrays import Floats
 from .clip import Clip
-from .rig_map import RigMap
+from .rig_map import LEGS, RigMap
 from .rotations import rotate
 from .skeleton import BonePose, Skeleton
 from .sole import Sole
 
 # In hip heights: skin below this belongs to the feet, if it is this near to one.
 FOOT_HEIGHT, FOOT_RADIUS = 0.045, 0.35
+THICKNESS_SAMPLES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +26,29 @@ class Rig:
     map: RigMap
     soles: Mapping[str, Sole]  # by leg
     height_m: float
+    skin_m: Floats  # (vertices, 3) at rest
 
-    @property
+    @cached_property
     def hip_height_m(self) -> float:
         return _hip_height_m(self.skeleton, self.map)
+
+    @cached_property
+    def girdles_y_m(self) -> Floats:
+        """How far behind the origin the hips are, and the shoulders. A biped's are both its hips."""
+        legs = (self.map.hind_legs[0], LEGS[self.map.kind][0])
+        return np.array([self.skeleton.head(self.map.leg_roles[leg]["upper"])[1] for leg in legs])
+
+    @cached_property
+    def thickness_m(self) -> Floats:
+        """How far the skin reaches beside and below each bone (bones,)."""
+        heads, along = self.skeleton.heads_m, self.skeleton.tails_m - self.skeleton.heads_m
+        offsets = self.skin_m[:: 1 + len(self.skin_m) // THICKNESS_SAMPLES, None] - heads
+        share = (offsets * along).sum(axis=-1) / (along**2).sum(axis=-1).clip(1e-12)
+        offsets -= share.clip(0, 1)[..., None] * along
+        distances = np.linalg.norm(offsets, axis=-1)
+        distances[:, self.skeleton.index(self.map.root)] = np.inf
+        own = (distances == distances.min(axis=1, keepdims=True)) & (offsets[..., 2] <= 0)
+        return np.where(own, distances, 0).max(axis=0, initial=0)
 
     def sole_points(
         self, leg: str, foot: BonePose, toe: BonePose, scale: Floats | float = 1.0
@@ -71,7 +92,7 @@ def measure_rig(skeleton: Skeleton, rig_map: RigMap, skin_m: Floats) -> Rig:
             points = np.array([(0, toe_y, 0), (0, heel_y, 0)])
         soles[leg] = Sole.under(points, ankles[i, 0])
     height = np.concatenate([skin_m, skeleton.heads_m, skeleton.tails_m])[:, 2].max()
-    return Rig(skeleton, rig_map, soles, float(height))
+    return Rig(skeleton, rig_map, soles, float(height), skin_m)
 
 
 def _hip_height_m(skeleton: Skeleton, rig_map: RigMap) -> float:

@@ -21,7 +21,7 @@ class BonePose(NamedTuple):
     turn: Floats  # (samples, 4)
     head_m: Floats  # (samples, 3)
 
-    def take(self, samples: Bools) -> BonePose:
+    def take(self, samples: Bools | slice) -> BonePose:
         return BonePose(self.turn[samples], self.head_m[samples])
 
 

@@ -12,6 +12,7 @@ from .arrays import Floats, seal
 @dataclass(frozen=True, eq=False)
 class Sole:
     outline_m: Floats  # (points, 3) at rest: the convex underside, from toe to heel
+    width_m: float = 0.0
 
     def __post_init__(self) -> None:
         seal(self, outline_m=(len(self.outline_m), 3))
@@ -29,7 +30,8 @@ class Sole:
             while len(hull) > 1 and _turn(hull[-2], hull[-1], point) < 1e-9:
                 hull.pop()
             hull.append(point)
-        return cls(np.array([(x_m, point.real, point.imag) for point in hull]))
+        width = float(np.ptp(points_m[:, 0]))
+        return cls(np.array([(x_m, point.real, point.imag) for point in hull]), width)
 
     def rolled(self, point_m: Floats, pitch_rad: Floats) -> Floats:
         """Where a point of the foot goes (samples, 3) as the sole rolls without slipping.

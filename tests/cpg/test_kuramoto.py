@@ -15,8 +15,8 @@ def drive(lags, *, hz=1.0, amplitude=1.0, coupling=1.0, seconds=8.0):
 
 def test_a_lag_makes_an_oscillator_land_later():
     rhythm = integrate(drive([0, 0.25]), start_cycle=0)
-    assert rhythm.crossings_s("a", np.array([3.0])) == pytest.approx(3.0)
-    assert rhythm.crossings_s("b", np.array([3.0])) == pytest.approx(3.25)
+    assert rhythm.crossings("a", np.array([3.0])) == pytest.approx(3.0)
+    assert rhythm.crossings("b", np.array([3.0])) == pytest.approx(3.25)
 
 
 def test_two_detuned_oscillators_lock_at_the_angle_that_equation_1_gives():

@@ -36,7 +36,8 @@ def lift_m(take, leg):
 
 
 def clock(take, leg):
-    return take.score.footsteps[leg].clock(take.clip.times_s)
+    times = take.clip.times_s
+    return take.score.footsteps[leg].clock(times, take.score.tempo.at(times))
 
 
 @pytest.mark.parametrize(("species", "gait"), EVERY_GAIT)

@@ -11,10 +11,10 @@ from footfall.motion.bounce import spring_height
 def kick(leg, cycles):
     """A pulse of frequency at time 0 that puts one oscillator this far ahead."""
 
-    def alter(drive, stride):
-        hz, step_s = drive.frequency_hz.copy(), drive.times_s[1] - drive.times_s[0]
-        hz[np.abs(drive.times_s).argmin() + 1, drive.names.index(leg)] += cycles / step_s
-        return replace(drive, frequency_hz=hz)
+    def alter(drive):
+        frequency, step = drive.frequency.copy(), drive.times[1] - drive.times[0]
+        frequency[np.abs(drive.times).argmin() + 1, drive.names.index(leg)] += cycles / step
+        return replace(drive, frequency=frequency)
 
     return alter
 
