@@ -56,7 +56,7 @@ def add_under_layers(
         return False
     playing = [strip for strip in playing_strips(animation) if strip.action]
     base, layered = None, animation.action is not None
-    for track in tracks[::-1]:
+    for track in reversed(tracks.values()):
         own = [strip for strip in strips([track]) if strip in playing]
         if not all(map(is_layer, own)):
             base = track
