@@ -10,6 +10,9 @@ from contextlib import ExitStack, contextmanager
 
 import bpy
 
+from .actions import fcurves
+from .nla import playing_strips
+
 _SETTINGS = ("fps", "fps_base", "use_simplify", "simplify_subdivision")
 # The kinds of data through which one object can move or shape another.
 _LINKS = {"OBJECT", "COLLECTION", "MESH", "CURVE", "LATTICE", "ARMATURE", "KEY", "NODETREE"}
@@ -29,6 +32,19 @@ class Backstage:
             block.hide_viewport = False
             self._scene.collection.objects.link(block)
         return block
+
+    def own_curves(self, copy: bpy.types.ID) -> list[bpy.types.FCurve]:
+        """Give a copy actions of its own. Its F-curves and drivers are then safe to alter."""
+        animation = copy.animation_data
+        if animation is None:
+            return []
+        animation.use_tweak_mode, curves = False, list(animation.drivers)
+        for player in (animation, *playing_strips(animation)):
+            if player.action and player.action_slot:
+                slot, player.action = player.action_slot.identifier, self.own(player.action.copy())
+                player.action_slot = player.action.slots[slot]
+                curves += fcurves(player.action, player.action_slot)
+        return curves
 
     def show(self, obj: bpy.types.Object) -> bpy.types.Object:
         """Put the object on the stage, or a copy of it if it is disabled."""

@@ -98,6 +98,8 @@ def _evaluated_lines(obj: bpy.types.Object, frame: int, resolution: int) -> list
         copy.data = curve
         if obj.data.is_editmode:
             _copy_edits(obj.data, copy)
+        for keys in stage.own_curves(curve):
+            keys.mute |= keys.data_path in _BARE
         for setting, value in _BARE.items():
             setattr(curve, setting, value)
         for spline in curve.splines:

@@ -111,14 +111,8 @@ def _slides(curve: bpy.types.FCurve) -> bool:
 
 def _stepped_copy(stage: Backstage, obj: bpy.types.Object, paths: set[str]) -> bpy.types.Object:
     copy = stage.own(obj.copy())
-    animation = copy.animation_data
-    animation.use_tweak_mode = False
-    for player in (animation, *playing_strips(animation)):
-        if player.action and player.action_slot:
-            slot, player.action = player.action_slot.identifier, stage.own(player.action.copy())
-            player.action_slot = player.action.slots[slot]
-    for path in paths:
-        for curve in playing_curves(copy, path):
+    for curve in stage.own_curves(copy):
+        if curve.data_path in paths and not curve.driver:
             for point in curve.keyframe_points:
                 point.interpolation = "CONSTANT"
     return copy

@@ -57,12 +57,17 @@ def push_down(obj, start):
 
 
 @pytest.mark.parametrize("kind", ["bezier_circle", "nurbs_circle"])
-@pytest.mark.parametrize("dress", ["bare", "bevel", "filled", "solid", "disabled", "edit"])
+@pytest.mark.parametrize("dress", ["bevel", "keyed", "filled", "solid", "disabled", "edit"])
 def test_a_coarse_circle_is_read_as_a_smooth_ring(read, kind, dress):
     ring = added(kind, radius=10)
     ring.data.resolution_u = 1
     if dress == "bevel":
         ring.data.bevel_depth, ring.data.extrude, ring.data.offset = 0.5, 1, 1
+    elif dress == "keyed":
+        ring.data.bevel_depth, ring.data.bevel_factor_end = 0.5, 0.3
+        for path in ("bevel_depth", "bevel_factor_end"):
+            ring.data.keyframe_insert(path, frame=1)
+        ring.data.driver_add("extrude").driver.expression = "1"
     elif dress == "filled":
         ring.data.dimensions, ring.data.fill_mode = "2D", "BOTH"
     elif dress == "solid":
