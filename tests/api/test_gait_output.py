@@ -151,7 +151,7 @@ def test_phase_offsets_and_duty_make_a_gait_of_ones_own(scene, horse):
 @pytest.mark.parametrize("gait", ["auto", "gallop"])
 def test_at_speed_0_the_character_stands(horse, evaluated, gait):
     rest = evaluated(horse, [1])
-    result = api.generate_gait(horse, gait, speed=0, frames=(1, 30))
+    result = api.generate_gait(horse, gait, speed=0, idle=0, frames=(1, 30))
     assert [warning.code for warning in result.warnings] == ["standing"]
     assert not result.action.pose_markers
     assert np.abs(evaluated(horse, [1, 17]) - rest).max() < 1e-3

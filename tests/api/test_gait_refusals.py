@@ -49,7 +49,7 @@ def assert_refused(cause, armature, *arguments, **options):
         ({"frames": (1, math.nan)}, "last frame must be a whole number"),
         ({"frames": 24}, r"must be \(first, last\)"),
         ({"frames": (1, 100_000), "keys_per_frame": 4}, "keys on each curve"),
-        ({"frames": (1, 100_000), "speed": 100, "gait": "walk"}, "strides, over the limit"),
+        ({"frames": (1, 100_000), "speed": 100, "gait": "walk"}, "strides.*over the limit"),
         ({"speed": 100, "gait": "walk", "loop": True}, "too few for a loop"),
         ({"keys_per_frame": 0}, "keys_per_frame must be a whole number from 1 to 8"),
         ({"lead": "up"}, "lead must be"),
