@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import cmath
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import attrgetter
@@ -40,10 +42,12 @@ class Blend:
         self, path: str, harmonic: int = 1, gain: Callable[[Look], float] = lambda _: 1.0
     ) -> tuple[Floats, Floats]:
         """The amplitude and peak of the sum of the looks' waves."""
-        read, turn = attrgetter(path), 2j * np.pi * harmonic
+        read, turn = attrgetter(path), math.tau * harmonic
         waves = [(gain(look), *read(look.style)) for look in self.looks]
-        mixed = self.weights @ np.array([by * size * np.exp(turn * at) for by, size, at in waves])
-        return np.abs(mixed), np.angle(mixed) / turn.imag
+        phasors = [cmath.rect(by * size, turn * peak) for by, size, peak in waves]
+        # A complex product would go to a threaded library, which is far slower at this size.
+        real, imaginary = (self.weights @ np.array([(z.real, z.imag) for z in phasors])).T
+        return np.hypot(real, imaginary), np.arctan2(imaginary, real) / turn
 
     def keys(self, read: Callable[[GaitStyle], Keys]) -> Iterator[tuple[Floats, Floats]]:
         """For each number of keys, their weight (samples,) and their mix (keys, samples)."""

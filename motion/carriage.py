@@ -10,6 +10,7 @@ import numpy as np
 from ..curves.filters import blur, dilate, filled
 from ..curves.keyed import Signal
 from ..rigs.arrays import Floats, Ints
+from .controls import FULL_CROUCH
 from .leg import Leg
 from .score import Cue, Score
 from .stance import Moments, overreach_m
@@ -19,9 +20,8 @@ from .trunk import pose_trunk
 # How often each stance is tried. Lowering one end tips the other, so a rough pass comes first.
 PASSES = (3, 13)
 KNOTS_PER_STRIDE = 12
-# In hip heights: a full crouch, and how far each g drops the hips in braking and the shoulders in
-# speeding up.
-FULL_CROUCH, BRAKING_DROP, DRIVING_DROP = 0.22, 0.3, 0.16
+# In hip heights: how far each g drops the hips in braking, and the shoulders in speeding up.
+BRAKING_DROP, DRIVING_DROP = 0.3, 0.16
 
 
 @dataclass(frozen=True, eq=False)

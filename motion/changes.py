@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cpg.gaits import JUMP, has_lead, touchdowns
-from ..curves.filters import blur, latched, runs
+from ..curves.filters import blur, dilate, latched, runs
 from ..errors import FootfallError, Notice
 from ..rigs.arrays import Bools, Floats, Ints
 from ..rigs.rig import Rig
@@ -22,6 +23,8 @@ from .stride import SAMPLES_PER_TICK, Scale, resolved, speed_range_m_s, style_of
 HALF_CHANGE, SHORTEST_GAIT = 1.3, 1.0
 # An animal changes down at this share of the Froude number at which it changed up.
 HYSTERESIS = 0.75
+# Each g of acceleration past this counts as this many times the speed again.
+BOLT_G, BOLTING = 0.4, 8.0
 # In g: the cornering that puts it on the inside lead.
 LEAD_BEND = 0.05
 # In ticks: the jump's own stride starts this long before take-off, and ends this long after landing.
@@ -39,6 +42,7 @@ class Schedule(NamedTuple):
     patterns: tuple[Pattern, ...]
     lags: tuple[dict[str, float], ...]  # each one's touchdowns
     index: Ints  # (samples,) which is in force. A change is half done where this changes
+    notices: tuple[Notice, ...]
 
     @property
     def shares(self) -> Floats:
@@ -55,6 +59,9 @@ def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]
     rig, times_s, tick = course.rig, course.times_s, Scale.of(course.rig).tick_s
     keyed_s = times_s - HALF_CHANGE * tick  # so that a change begins on its key
     automatic, gaits = _by_speed(course), _held(direction.gaits, keyed_s)
+    for name in set(gaits.tolist()) - {"auto"}:  # but a gait that is outrun cannot wait
+        outrun = (gaits == name) & (course.effort_m_s > speed_range_m_s(rig, name)[1])
+        gaits[outrun] = _held(direction.gaits, times_s)[outrun]
     for name in set(gaits.tolist()):
         named = gaits == name
         passing = name == "auto" or _passing_through(course, speed_range_m_s(rig, name)[0])
@@ -62,13 +69,19 @@ def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]
     leads = _held(direction.leads, keyed_s)
     leads = np.where(leads == "None", _inside_leads(course), leads)
 
+    notices: tuple[Notice, ...] = ()
     if retake := direction.retake:
         start = -np.inf if retake.start_s is None else retake.start_s + HALF_CHANGE * tick
         end = np.inf if retake.end_s is None else retake.end_s - 1.5 * HALF_CHANGE * tick
         approved = (times_s < start) | (times_s > end)
+        noted = set(gaits[(times_s > start) & (times_s < end + HALF_CHANGE * tick)].tolist())
         for column, chosen in enumerate((gaits, leads), start=1):
             keys = [(change[0], change[column]) for change in retake.earlier.gaits]
             chosen[approved] = _held(keys, times_s)[approved]
+        if end - start < SHORTEST_GAIT * tick and noted - set(gaits.tolist()):
+            frames = math.ceil((2.5 * HALF_CHANGE + SHORTEST_GAIT) * tick * direction.fps) + 1
+            message = f"A change of gait and back takes {frames} frames. Regenerate a longer range."
+            notices = (Notice("range_too_short", direction.frame(start), message),)
     for flight in flights:
         apart_s = (times_s - flight.time_s) / tick
         half = flight.air_s / 2 / tick
@@ -87,9 +100,8 @@ def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]
     index = np.repeat(
         [patterns.index(pattern) for pattern in sequence], np.diff(changes, append=len(gaits))
     )
-    return Schedule(
-        patterns, tuple(_touchdowns(rig, direction, pattern) for pattern in patterns), index
-    )
+    lags = tuple(_touchdowns(rig, direction, pattern) for pattern in patterns)
+    return Schedule(patterns, lags, index, notices)
 
 
 def speed_notices(direction: Direction, course: Course, schedule: Schedule) -> tuple[Notice, ...]:
@@ -145,7 +157,10 @@ def _held(keys: Sequence[tuple[float, object]], times_s: Floats) -> Names:
 
 def _by_speed(course: Course) -> Names:
     auto = style_of(course.rig).auto
-    froude = (course.forward_m_s.clip(0) / Scale.of(course.rig).speed_m_s) ** 2
+    # An animal that bolts goes straight to the gait that it will need.
+    haste = 1 + BOLTING * (course.surge_g[:, 0] - BOLT_G).clip(0)
+    speed = course.forward_m_s.clip(0) / Scale.of(course.rig).speed_m_s
+    froude = np.minimum(haste * speed, dilate(speed, 4 * SAMPLES_PER_TICK)) ** 2
     level = sum(latched(froude >= up, froude < HYSTERESIS * up) * 1 for up in auto.values()) - 1
     return np.array([resolved(course.rig, gait) for gait in auto], "U24")[level]
 

@@ -23,7 +23,7 @@ from .trunk import Trunk, pose_trunk
 SAMPLES_PER_TICK, EASING = 4, 1.0  # the second in ticks
 # In hip heights: the room that is kept, and the least lever that a part is taken to be raised by.
 ROOM, SHORTEST_LEVER = 0.04, 0.2
-MOST_RAISED_RAD, ROUNDS = 1.2, 2
+MOST_RAISED_RAD, ROUNDS = 1.4, 4
 
 
 class Clearance(NamedTuple):
@@ -69,7 +69,7 @@ def keep_clear(score: Score, carriage: Carriage) -> Clearance:
                 break
             levers = [(_tip_m(cue, posed, bone) - posed[bones[0]].head_m)[:, 1] for bone in outer]
             more = short_m / np.abs(np.column_stack(levers)).clip(SHORTEST_LEVER * scale.hip_m)
-            needed = np.where(more.any(axis=1), angle + more.max(axis=1), 0)
+            needed = np.where(more.any(axis=1), angle + 1.2 * more.max(axis=1), 0)
             angle = eased(np.maximum(needed, angle * (round_ > 0)).clip(max=MOST_RAISED_RAD))
         return Signal(cue.times_s, angle) if angle.any() else None
 

@@ -30,6 +30,7 @@ RANGES = {
     "freeze": (0.0, 1.0),
     "facing": (-3600.0, 3600.0),
 }
+FULL_CROUCH = 0.22  # in hip heights
 # Blender stores a slider as float32, which can lie just outside its own limit.
 _FLOAT32_SLACK = 1e-6
 

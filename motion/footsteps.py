@@ -16,8 +16,8 @@ from ..rigs.rig_map import LEGS
 from ..rigs.rotations import Z, about
 from .blend import Look
 from .direction import Prints
-from .drive import noise
 from .line import ahead, leftward
+from .noise import noise
 from .plan import Plan
 from .stride import Scale
 from .style import is_fore, side
@@ -127,7 +127,11 @@ def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str, stream: int) -> 
     scatter = (direction.control("variation", middle) * vigour)[:, None] * PLACE_NOISE * hip
     aside, onward = (scatter * noise(direction.controls.seed, stream, (len(middle), 2))).T
     onward += style.of(lead) * forward * (covered * ahead(yaw)).sum(axis=1)
-    onward += hip * np.minimum(vigour, 1) * (SLOPE_SETTING * spot.slope - BRACING * spot.surge_g)
+    onward += (
+        hip
+        * np.minimum(vigour, 1)
+        * (SLOPE_SETTING * spot.slope * (1 - spot.stairs) - BRACING * spot.surge_g)
+    )
     aside += side(leg) * STRADDLE * np.abs((covered * leftward(yaw)).sum(axis=1)) * (1 - forward**4)
     place = (start + end) / 2 + onward[:, None] * ahead(yaw) + aside[:, None] * leftward(yaw)
     yaw = yaw + side(leg) * np.radians(style.of(lambda look: look.style.leg(leg).toe_out))

@@ -8,38 +8,51 @@ import numpy as np
 
 from ..curves import hermite
 from ..curves.filters import dilate, smoothstep
-from ..rigs.arrays import Floats, Ints
+from ..rigs.arrays import Bools, Floats, Ints
 from ..rigs.rotations import Y, Z, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .leg import Joints, Leg
+from .line import distances_along
 from .score import Score
 from .stance import Moments
 from .swing import Swings
 
 # The shares of a swing in which the foot gains its clearance, and gives it up.
 LEAVING, ARRIVING = 0.065, 0.1
-# The share over which the plane of a footprint stands for the ground.
-NEAR_PRINT = 0.25
+# The share over which the plane of a footprint stands for the ground, and the most in hip
+# heights that it lifts the foot on rough ground.
+NEAR_PRINT, NEAR_LIFT = 0.25, 0.06
+# In hip heights, the least edge; and the shares of a swing spent going up one, and down.
+EDGE, WAITING, SETTLING = 0.04, 0.24, 0.3
 # In hip heights: however low the step is set, the foot does not scuff; and the most that it is
 # raised to get over something.
 LEAST_CLEARANCE, MOST_LIFT = 0.011, 0.6
 # How readily each joint turns to lift the foot.
 LIFTING_EASE = {"upper": 0.4, "lower": 1.0, "cannon": 1.0, "pastern": 1.0}
+GIVING_RAD = 0.8
 # Each swing is tried against the ground at this many steps. Lifting moves the foot, so it is redone.
-PROBES, ROUNDS = 24, 3
+PROBES, ROUNDS = 24, 4
+ARC = 0.4  # the share of a swing over which a lift comes and goes
 
 
 class Hurdles(NamedTuple):
-    """The lift (knots, swings) that the ground asks of each swing, with its slope per knot."""
+    """How far the ground moves each swing from its course (knots, swings)."""
 
     lift_m: Floats
-    slopes: Floats
+    onward: Floats  # as a share of the step
 
-    @classmethod
-    def through(cls, lift_m: Floats) -> Hurdles:
-        slopes = np.gradient(lift_m, axis=0)
-        slopes[[0, -1]] = 0
-        return cls(lift_m, slopes)
+    def at(self, moments: Moments, step_m: Floats) -> Floats:
+        """The shift (samples, 3), given each swing's step (swings, 3)."""
+        lift, onward = (
+            hermite.pick(keys, _level_ended(keys), moments.step, moments.progress) for keys in self
+        )
+        return np.column_stack([onward[:, None] * step_m[moments.step, :2], lift.clip(0)])
+
+
+def _level_ended(keys: Floats) -> Floats:
+    slopes = np.gradient(keys, axis=0)
+    slopes[[0, -1]] = 0
+    return slopes
 
 
 def probe_times(score: Score, leg: Leg, span_s: Floats) -> tuple[Ints, Floats, Floats]:
@@ -54,43 +67,81 @@ def probe_times(score: Score, leg: Leg, span_s: Floats) -> tuple[Ints, Floats, F
 
 
 def find_hurdles(swings: Swings, probes: Moments) -> Hurdles:
-    leg, hip = swings.leg, swings.leg.rig.hip_height_m
-    lift = np.zeros((PROBES + 1, len(swings.vigour)))
+    leg, hip, score = swings.leg, swings.leg.rig.hip_height_m, probes.cue.score
+    lift, step_m = np.zeros((PROBES + 1, len(swings.vigour))), np.diff(swings.steps.place_m, axis=0)
     if not len(probes.step):
-        return Hurdles.through(lift)
-    (shaped, socket), floor = swings.shaped(probes), _floor_m(leg, probes)
-    base = _near_lift_m(swings, probes, shaped)
-    knot, along = np.rint(probes.progress * PROBES).astype(int), np.linspace(0, 1, PROBES + 1)
-    # What one probe needs is reached in one arc from the start of the swing to its end.
+        return Hurdles(lift, lift)
+    shaped, socket = _clear_of_prints(swings, probes)
+    floor, knot = 0.8 * _floor_m(leg, probes), np.rint(probes.progress * PROBES).astype(int)
+    # What one probe needs is reached and left in a wide arc, within the swing.
+    along = np.linspace(0, 1, PROBES + 1)
     peaks = along[1:-1, None]
-    arcs = smoothstep(along / peaks) * smoothstep((1 - along) / (1 - peaks))
+    arcs = smoothstep(1 + (along - peaks) / np.minimum(peaks, ARC))
+    arcs *= smoothstep(1 + (peaks - along) / np.minimum(1 - peaks, ARC))
 
-    clearance, changed = np.full(len(knot), np.inf), np.ones(len(knot), bool)
+    sole = sole_points(leg, probes, shaped)
+    clearance = sole_clearance_m(score, sole, wary=True)
+    lowest = sole[..., 2].min(axis=1)
+    ground = np.where(clearance < 1e5, lowest - clearance, np.nan)
+    onward, edged = _timed_for_edges(swings, probes, sole, ground)
+    changed = onward.any(axis=0)[probes.step]
     for _ in range(ROUNDS):
-        joints = _raised(leg, probes, socket, shaped, base + lift[knot, probes.step])
-        sole = sole_points(leg, probes, joints)
-        clearance[changed] = sole_clearance_m(probes.cue.score, sole[changed])
-        short = np.zeros_like(lift)
-        short[knot, probes.step] = (0.8 * floor - clearance).clip(0)
-        short[:, short.max(axis=0) < 0.002 * hip] = 0
+        if changed.any():
+            joints = _shifted(leg, probes, socket, shaped, Hurdles(lift, onward).at(probes, step_m))
+            sole = sole_points(leg, probes, joints)[changed]
+            clearance[changed] = sole_clearance_m(score, sole, wary=True)
+            lowest[changed] = sole[..., 2].min(axis=1)
+        short, below = np.zeros_like(lift), np.full_like(lift, -np.inf)
+        below[knot, probes.step] = lowest - clearance
+        # An edge may lie anywhere between one probe and the next.
+        below[4:-4, edged] = dilate(below[:, edged], 1)[4:-4]
+        short[knot, probes.step] = (floor + below[knot, probes.step] - lowest).clip(0)
+        short[:, short.max(axis=0) < 0.001 * hip] = 0
         if not short.any():
             break
-        # An edge may lie anywhere between one probe and the next.
-        sudden = np.abs(np.diff(short, axis=0)).max(axis=0) > 0.05 * hip
-        short[2:-2, sudden] = dilate(short[1:-1, sudden], 1)[1:-1]
-        needed = np.where(short > 0, lift + short, 0).clip(max=MOST_LIFT * hip)
+        needed = np.where(short > 0, lift + 1.1 * short, 0).clip(max=MOST_LIFT * hip)
         lift = np.maximum(lift, (needed[1:-1, None] * arcs[:, :, None]).max(axis=0))
-        lift[1:-1] = np.maximum(lift[1:-1], (lift[:-2] + lift[1:-1] + lift[2:]) / 3)
+        lift[2:-2] = np.maximum(lift[2:-2], (lift[1:-3] + lift[2:-2] + lift[3:-1]) / 3)
         changed = short.any(axis=0)[probes.step]
-    return Hurdles.through(lift)
+    return Hurdles(lift, onward)
+
+
+def _timed_for_edges(
+    swings: Swings, probes: Moments, sole_m: Floats, ground_m: Floats
+) -> tuple[Floats, Bools]:
+    """A foot goes up a step before it goes on, and on before it goes down. Returns how far that
+    puts each swing ahead of its usual course, and which swings have an edge."""
+    hip, places, own = swings.leg.rig.hip_height_m, swings.steps.place_m, np.unique(probes.step)
+    step = (places[own + 1] - places[own])[:, :2]
+    length = np.linalg.norm(step, axis=1).clip(1e-9)
+    middles = sole_m[:, [0, -1], :2].mean(axis=1).reshape(len(own), -1, 2)
+    covered = ((middles - middles[:, :1]) * step[:, None]).sum(axis=-1) / length[:, None]
+    heights = np.column_stack([places[own, 2], ground_m.reshape(len(own), -1), places[own + 1, 2]])
+    gentle = 0.6 * np.abs(np.diff(covered, prepend=0, append=covered[:, -1:]))
+    rises = np.nan_to_num(np.diff(heights))
+    up, down = (
+        smoothstep((way * rises - gentle).max(axis=1) / (EDGE * hip) - 0.5) for way in (1, -1)
+    )
+
+    progress = np.arange(1, PROBES)[:, None] / PROBES
+    start, end = WAITING * up, 1 - SETTLING * down
+    usual = (covered / covered[:, -1:].clip(1e-9)).T
+    ends = smoothstep(progress / 0.15) * smoothstep((1 - progress) / 0.15)
+    # A runner's foot has no time to wait, and goes over in its stride.
+    slow = smoothstep(2 - length / (1.3 * hip)) * (length > 0.1 * hip)
+    onward, edged = np.zeros((PROBES + 1, len(places) - 1)), np.zeros(len(places) - 1, bool)
+    timed = smoothstep((progress - start) / (end - start))
+    onward[1:-1, own] = ((timed - usual) * ends * slow * np.maximum(up, down)).clip(-0.4, 0.4)
+    edged[own] = np.maximum(up, down) > 0
+    return onward, edged
 
 
 def solve_swing(swings: Swings, moments: Moments, hurdles: Hurdles | None) -> Joints:
-    joints, socket = swings.shaped(moments)
-    lift = _near_lift_m(swings, moments, joints)
-    if hurdles:
-        lift += hermite.pick(*hurdles, moments.step, moments.progress).clip(0)
-    return _raised(swings.leg, moments, socket, joints, lift)
+    joints, socket = _clear_of_prints(swings, moments)
+    if hurdles is None:
+        return joints
+    shift_m = hurdles.at(moments, np.diff(swings.steps.place_m, axis=0))
+    return _shifted(swings.leg, moments, socket, joints, shift_m)
 
 
 def sole_points(leg: Leg, moments: Moments, joints: Joints) -> Floats:
@@ -100,12 +151,29 @@ def sole_points(leg: Leg, moments: Moments, joints: Joints) -> Floats:
     return moments.cue.spot.from_body(sole)
 
 
-def sole_clearance_m(score: Score, sole_m: Floats) -> Floats:
-    """How far each sole (samples, points, 3) is above the ground, by its ends and its lowest point."""
-    lowest = sole_m[np.arange(len(sole_m)), sole_m[..., 2].argmin(axis=1)]
-    points = np.stack([sole_m[:, 0], lowest, sole_m[:, -1]], axis=1)
-    heights = points[..., 2] - score.plan.terrain.under(points, points[..., 2])
-    return np.nan_to_num(heights, nan=np.inf).min(axis=1, initial=np.inf)
+def sole_clearance_m(score: Score, sole_m: Floats, *, wary: bool = False) -> Floats:
+    """How far each sole (samples, points, 3) is above the ground.
+
+    The ground is read under three of its points. Between two that an edge parts, it is taken to
+    be as high as the higher if `wary`, and else as low as the lower.
+    """
+    if not len(sole_m):
+        return np.empty(0)
+    along = distances_along(sole_m[0])
+    middle = int(np.abs(along - along[-1] / 2).argmin())
+    read = sole_m[:, [0, middle, -1]]
+    under = np.nan_to_num(score.plan.terrain.under(read, read[..., 2]), nan=-1e6)
+    lowest = (read[..., 2] - under).min(axis=1)
+    for half, points in enumerate((sole_m[:, : middle + 1], sole_m[:, middle:])):
+        run = (read[:, half + 1] - read[:, half])[:, None, :2]
+        length = np.linalg.norm(run, axis=-1).clip(1e-9)
+        share = ((points - read[:, half, None])[..., :2] * run).sum(axis=-1) / length**2
+        near, far = under[:, half, None], under[:, half + 1, None]
+        edged = (np.maximum if wary else np.minimum)(near, far)
+        even = np.abs(far - near) < length + 0.01 * score.rig.hip_height_m
+        ground = np.where(even, near + share.clip(0, 1) * (far - near), edged)
+        lowest = np.minimum(lowest, (points[..., 2] - ground).min(axis=1))
+    return lowest
 
 
 def _floor_m(leg: Leg, moments: Moments) -> Floats:
@@ -116,26 +184,58 @@ def _floor_m(leg: Leg, moments: Moments) -> Floats:
     return clearance * leg.rig.hip_height_m * airborne
 
 
-def _near_lift_m(swings: Swings, moments: Moments, joints: Joints) -> Floats:
-    """What keeps the foot off the plane of its nearer footprint."""
-    steps, progress = swings.steps, moments.progress
-    nearer = moments.step + (progress > 0.5)
-    offsets = sole_points(swings.leg, moments, joints) - steps.place_m[nearer, None]
+def _clear_of_prints(swings: Swings, moments: Moments) -> tuple[Joints, BonePose]:
+    """The swing, kept off the plane of its nearer footprint with no change in the foot's pitch."""
+    leg, steps, progress = swings.leg, swings.steps, moments.progress
+    (joints, socket), nearer = swings.shaped(moments), moments.step + (progress > 0.5)
+    offsets = sole_points(leg, moments, joints) - steps.place_m[nearer, None]
     height = (offsets * rotate(steps.turn[nearer], Z)[:, None]).sum(axis=-1).min(axis=1)
-    floor = _floor_m(swings.leg, moments)
+    floor = _floor_m(leg, moments)
     # The lift sets in gradually, so that it puts no corner in the foot's path.
     short, rounding = floor - height, floor / 2 + 1e-9
     lift = np.where(short > rounding, short, (short + rounding).clip(0) ** 2 / (4 * rounding))
-    if moments.cue.score.plan.terrain.ground is None:
-        return lift
-    return lift * smoothstep(2 - 2 * np.minimum(progress, 1 - progress) / NEAR_PRINT)
+    if moments.cue.score.plan.terrain.ground is not None:
+        most = NEAR_LIFT * leg.rig.hip_height_m
+        lift = most * np.tanh(lift / most)
+        lift *= smoothstep(2 - 2 * np.minimum(progress, 1 - progress) / NEAR_PRINT)
 
-
-def _raised(leg: Leg, moments: Moments, socket: BonePose, joints: Joints, lift_m: Floats) -> Joints:
-    """The foot keeps its pitch."""
-    plane = multiply(moments.cue.spot.turn, socket.turn, about(Y, joints.spread))
-    _, up_y, up_z = rotate(inverse(plane), Z).T
+    _, up_y, up_z = _in_plane(moments, socket, joints, Z).T
     ease = np.array([LIFTING_EASE[role] for role in ("upper", *leg.hinge_roles)])
-    aim, hinges = leg.chain.lifted(joints.aim, joints.hinges, up_y + 1j * up_z, lift_m, ease)
+    aim, hinges = leg.chain.lifted(joints.aim, joints.hinges, up_y + 1j * up_z, lift, ease)
     turned = leg.chain.end_rad(aim, hinges) - leg.chain.end_rad(joints.aim, joints.hinges)
-    return joints._replace(aim=aim, hinges=hinges, foot=joints.foot - turned)
+    return joints._replace(aim=aim, hinges=hinges, foot=joints.foot - turned), socket
+
+
+def _shifted(leg: Leg, moments: Moments, socket: BonePose, joints: Joints, by_m: Floats) -> Joints:
+    """Fold the leg to move its foot a long way, as far as it may go within the leg's plane."""
+    chain, (_, back, up) = leg.chain, _in_plane(moments, socket, joints, by_m).T
+    span = chain.span(joints.aim, joints.hinges)
+    goal, length = span + back + 1j * up, np.abs(span)
+    # The leg is not pulled straight, nor its foot drawn in to its hip.
+    slack = (0.97 * chain.length_m(0 * joints.hinges[:1]) - length).clip(0) + 1e-3 * length
+    change = np.abs(goal) - length
+    room = np.where(change > 0, slack, 0.6 * length)
+    target = np.column_stack(
+        [0 * up + chain.offset_m, 0 * up, -length - room * np.tanh(change / room)]
+    )
+    # A joint that stays straight under load, as a carpus does, gives freely in the air.
+    drawn_in = np.tanh((-change / length).clip(0) ** 1.5 / 0.15)
+    giving = (
+        leg.flexing * (leg.flexing * leg.fold_shares <= 0) * (np.array(leg.hinge_roles) == "cannon")
+    )
+    wanted = chain.unlimited(joints.hinges) + GIVING_RAD * np.outer(drawn_in, giving)
+    shares = leg.fold_shares * (leg.flexing * leg.fold_shares > 0)
+    hinges = chain.reach(target, wanted, shares).hinges_rad
+    aim = joints.aim + np.angle(goal / span)
+
+    turned = chain.end_rad(aim, hinges) - chain.end_rad(joints.aim, joints.hinges)
+    low, high = leg.foot_limits_rad
+    room = np.where(turned > 0, joints.foot - 0.6 * low, 0.8 * high - joints.foot).clip(0.02)
+    foot = joints.foot - room * np.tanh(0.7 * turned / room)
+    return joints._replace(aim=aim, hinges=hinges, foot=foot)
+
+
+def _in_plane(moments: Moments, socket: BonePose, joints: Joints, vectors: Floats) -> Floats:
+    """From character space to the frame in which the leg swings."""
+    plane = multiply(moments.cue.spot.turn, socket.turn, about(Y, joints.spread))
+    return rotate(inverse(plane), vectors)

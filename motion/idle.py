@@ -10,7 +10,7 @@ import numpy as np
 from ..curves.filters import blur, integral, smoothstep
 from ..curves.keyed import Signal
 from ..rigs.arrays import Floats
-from .drive import noise
+from .noise import noise
 from .plan import Plan
 from .stride import SAMPLES_PER_TICK, Scale
 

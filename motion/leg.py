@@ -67,6 +67,10 @@ class Leg:
     def fold_shares(self) -> Floats:
         return self.flexing * [self.build.fold.get(role, 0.0) for role in self.hinge_roles]
 
+    @property
+    def foot_limits_rad(self) -> Floats:
+        return self.rig.skeleton.limits_rad[self.rig.skeleton.index(self.roles["foot"])]
+
     def rest(self, role: str) -> Floats:
         return self.rig.skeleton.head(self.roles[role])
 

@@ -21,6 +21,8 @@ BACKWARD_STANCE, SIDEWAYS_STANCE, TURNING_STANCE = 0.55, 0.24, 0.7
 # How much each unit of slope shortens the stride.
 UPHILL, DOWNHILL = 1.0, 0.5
 MOST_VIGOUR = 1.3
+# A walker that picks its own speed has 1 / (1 + this x slope^2) of that on the level.
+TOIL = 4.0
 
 
 class Pacing(NamedTuple):
@@ -38,13 +40,16 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
     # The first and last steps of a walk keep its cadence, though the body barely moves.
     lately = np.minimum(dilate(speed, 4 * SAMPLES_PER_TICK), natural_speed_m_s(rig, "auto"))
     brisk = np.maximum(speed, blur(lately, SAMPLES_PER_TICK))
+    # A slow walk up or down is as much work as an ordinary one on the level.
+    hastened = speed * (1 + TOIL * relief.slope.clip(-0.65, 0.65) ** 2)
+    toil = np.maximum(speed, np.minimum(hastened, natural_speed_m_s(rig, "auto")))
     lengthening, own_duty = (direction.control(name, times_s) for name in ("stride_length", "duty"))
 
     hz, duty, natural_m, longest_m = np.zeros((4, len(times_s)))
     for (gait, _), share in zip(schedule.patterns, schedule.shares.T, strict=True):
         stride, timing = natural_stride(rig, gait, brisk, lengthening), style_of(rig).timing(gait)
         hz += share / stride.period_s
-        duty += share * natural_stride(rig, gait, speed, lengthening).duty
+        duty += share * natural_stride(rig, gait, toil, lengthening).duty
         natural_m += share * timing.stride * rig.hip_height_m
         longest_m += share * timing.longest_stance * rig.hip_height_m
     duty = np.where(own_duty > 0, own_duty, duty)
@@ -69,7 +74,7 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
         frame = None if limited[shown].all() else direction.frame(times_s[worst])
         notices = (Notice("stride_limited", frame, message),)
     period = 1 / blur(np.maximum(hz, least_hz), SAMPLES_PER_TICK / 2)
-    vigour = np.sqrt(np.minimum(speed * period / natural_m, MOST_VIGOUR)) * ~course.standing
+    vigour = np.sqrt(np.minimum(toil * period / natural_m, MOST_VIGOUR)) * ~course.standing
     return Pacing(period, blur(duty, SAMPLES_PER_TICK / 2), vigour, longest_m, notices)
 
 
@@ -77,4 +82,4 @@ def _on_stairs(hz: Floats, speed_m_s: Floats, tread_m: Floats) -> Floats:
     """Each foot takes a whole number of pairs of steps, so that both keep their place on a tread."""
     pairs = speed_m_s / hz / (2 * tread_m).clip(1e-9)
     fits = (tread_m > 0) & (pairs > 0.6)
-    return np.where(fits, hz * pairs.clip(1e-9) / np.floor(pairs + 0.3).clip(1), hz)
+    return np.where(fits, hz * pairs.clip(1e-9) / np.floor(pairs + 0.15).clip(1), hz)

@@ -90,7 +90,7 @@ def _pose_leg(
         part = Cue(cue.score, cue.times_s[chosen])
         return Moments(part, clock.step[chosen], clock.progress[chosen], mount.take(chosen))
 
-    stance = solve_stance(leg, moments(clock.planted))
+    stance, _ = solve_stance(leg, moments(clock.planted))
     miss = np.zeros(len(cue.times_s))
     miss[clock.planted] = stance.miss_m
     if clock.planted.all():

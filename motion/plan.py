@@ -16,9 +16,9 @@ from .blend import Blend, blend_looks
 from .changes import Schedule, plan_gaits, speed_notices
 from .course import Course, plan_course
 from .direction import Direction, Trail
-from .drive import LagChanges, lag_changes
 from .jumps import Flight, plan_flights
-from .pacing import Pacing, plan_pacing
+from .lags import LagChanges, lag_changes
+from .pacing import TOIL, Pacing, plan_pacing
 from .relief import Relief, Survey, shape_relief, survey_ground, survey_slopes
 from .retake import rejoined_controls
 from .route import Route, lay_route
@@ -29,8 +29,6 @@ from .terrain import Terrain
 MAX_STRIDES = 20_000
 # In ticks: the slowest of strides, of which the plan has five before and after the performance.
 SLOWEST_STRIDE = 6
-# A walker that picks its own speed has 1 / (1 + this x slope^2) of that on the level.
-TOIL = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +59,7 @@ class Plan:
 
 def plan_performance(rig: Rig, direction: Direction) -> Plan:
     times_s = _sample_times(rig, direction)
-    direction = _eased(rejoined_controls(rig, direction, times_s), times_s)
+    direction = rejoined_controls(rig, _eased(direction, times_s), times_s)
     terrain, course = Terrain(rig, direction.ground), plan_course(rig, direction, times_s)
     survey = survey_ground(terrain, direction, course)
     if survey and (effort := _toil(direction, course, survey)):
@@ -85,7 +83,7 @@ def plan_performance(rig: Rig, direction: Direction) -> Plan:
         lately = dilate(pacing.vigour, 5 * SAMPLES_PER_TICK).clip(0.5, 0.8)
         pacing = pacing._replace(vigour=np.maximum(pacing.vigour, held * lately))
     notices = (
-        *(*course.notices, *speed_notices(direction, course, schedule)),
+        *(*course.notices, *schedule.notices, *speed_notices(direction, course, schedule)),
         *(*pacing.notices, *jump_notices, *relief.notices),
     )
     return Plan(
@@ -140,7 +138,7 @@ def _toil(direction: Direction, course: Course, survey: Survey) -> Keyed | None:
     if timed or isinstance(direction.guide, Trail) or all(map(style_of(rig).springs, gaits)):
         return None
     walking = course.effort_m_s < 1.2 * natural_speed_m_s(rig, "auto")
-    slopes = survey_slopes(survey, rig.hip_height_m).clip(-0.65, 0.65)
+    slopes = survey_slopes(survey, rig).clip(-0.65, 0.65)
     factor = 1 / (1 + TOIL * dilate(walking * slopes**2, SAMPLES_PER_TICK))
     along, first = np.unique(course.along_m, return_index=True)
     if factor.min() > 0.95 or len(along) < 2:

@@ -9,6 +9,8 @@ import numpy as np
 from ..curves.filters import blur, dilate, filled, integral, runs
 from ..errors import FootfallError, Notice
 from ..rigs.arrays import Floats
+from ..rigs.rig import Rig
+from .controls import FULL_CROUCH
 from .course import Course
 from .direction import Direction, Path, Trail
 from .jumps import Flight
@@ -75,12 +77,15 @@ def _hinted_height(direction: Direction) -> float:
     return float(guide.points_m[0, 2]) if isinstance(guide, Path) else 0.0
 
 
-def survey_slopes(survey: Survey, hip_m: float) -> Floats:
-    """By the course's samples."""
+def survey_slopes(survey: Survey, rig: Rig) -> Floats:
+    """The steepest under any part of the body, by the course's samples."""
     if len(survey.heights_m) < 2:
         return np.zeros(len(survey.at_station))
     heights = blur(_without_bumps(filled(survey.heights_m)), 1 / SPACING, trend=True)
-    return _by_sample(survey, np.gradient(heights, SPACING * hip_m))
+    slopes = np.gradient(heights, SPACING * rig.hip_height_m)
+    reach = np.abs(rig.girdles_y_m).max() / rig.hip_height_m / SPACING
+    steepest = dilate(slopes.clip(0), reach) - dilate((-slopes).clip(0), reach)
+    return _by_sample(survey, blur(steepest, reach))
 
 
 def shape_relief(
@@ -125,9 +130,15 @@ def shape_relief(
             points = np.column_stack([x, y]) - behind * ahead(heading)
             heights = bridged(terrain.under(points, near + 0.2 * hip), behind)
             ends[:, end] = smooth(np.where(np.abs(heights - near) < 0.7 * hip, heights, near))
-    slope = survey_slopes(survey._replace(heights_m=centre), hip)
-    notices = _faults(terrain, direction, course, survey._replace(heights_m=centre))
-    return Relief(root, ends, slope, _by_sample(survey, _treads_m(filled(centre), hip)), notices)
+    jumped = survey._replace(heights_m=centre)
+    # A stair is under way from the first foot's step onto it to the last one's off.
+    reach = (np.abs(rig.girdles_y_m).max() / hip + 0.3) / SPACING
+    treads = _by_sample(survey, dilate(_treads_m(filled(centre), hip), reach))
+    notices = (
+        *_faults(direction, course, jumped),
+        *_low_ceiling(terrain, direction, course, survey),
+    )
+    return Relief(root, ends, survey_slopes(jumped, rig), treads, notices)
 
 
 def _by_sample(survey: Survey, values: Floats) -> Floats:
@@ -150,15 +161,13 @@ def _treads_m(heights_m: Floats, hip_m: float) -> Floats:
     for first, last in runs(alike):
         if last - first >= 2:
             depth = np.polyfit(np.arange(last - first + 1), risers[first : last + 1], 1)[0]
-            treads[max(risers[first] - int(depth), 0) : risers[last] + 1] = depth * SPACING * hip_m
+            treads[risers[first] : risers[last] + 1] = depth * SPACING * hip_m
     return treads
 
 
-def _faults(
-    terrain: Terrain, direction: Direction, course: Course, survey: Survey
-) -> tuple[Notice, ...]:
+def _faults(direction: Direction, course: Course, survey: Survey) -> list[Notice]:
     """The first of each kind that the character meets."""
-    rig, hip, times_s = course.rig, course.rig.hip_height_m, survey.times_s
+    hip, times_s = course.rig.hip_height_m, survey.times_s
     heights, stations = filled(survey.heights_m), np.arange(len(times_s))
     stepped = _without_bumps(heights)
     near, far = (
@@ -168,8 +177,6 @@ def _faults(
     sudden = np.maximum(near, heights - stepped)
     gaps = np.isnan(survey.heights_m) * 1.0
     holes = -dilate(-gaps, WIDEST_GAP / SPACING / 2) > 0
-    points = [np.interp(times_s, course.times_s, axis) for axis in course.place_m.T]
-    room = terrain.ceiling_m(np.column_stack([*points, heights])[::4]).repeat(4)[: len(heights)]
 
     notices, way_out = [], "Lead the guide round it, or add a jump there."
     shown = (times_s >= 0) & (times_s <= direction.duration_s)
@@ -183,8 +190,22 @@ def _faults(
         if found.any():
             frame = direction.frame(times_s[found.argmax()])
             notices.append(Notice(code, frame, f"{fault} at frame {frame}. {way_out}"))
-    if (low := shown & (room < rig.height_m) & (gaps == 0)).any():
-        frame = direction.frame(times_s[low.argmax()])
-        message = f"There is only {room[low.argmax()]:.2f} m of room overhead at frame {frame}."
-        notices.append(Notice("low_ceiling", frame, f"{message} Key a crouch, or go round."))
-    return tuple(notices)
+    return notices
+
+
+def _low_ceiling(
+    terrain: Terrain, direction: Direction, course: Course, survey: Survey
+) -> list[Notice]:
+    times_s, heights = survey.times_s[::4], survey.heights_m[::4]
+    read = (times_s >= 0) & (times_s <= direction.duration_s) & np.isfinite(heights)
+    times_s, rig = times_s[read], course.rig
+    points = [np.interp(times_s, course.times_s, axis) for axis in course.place_m.T]
+    room = terrain.ceiling_m(np.column_stack([*points, heights[read]]))
+    low = room < rig.height_m - FULL_CROUCH * rig.hip_height_m * direction.control(
+        "crouch", times_s
+    )
+    if not low.any():
+        return []
+    frame = direction.frame(times_s[low.argmax()])
+    message = f"There is only {room[low.argmax()]:.2f} m of room overhead at frame {frame}."
+    return [Notice("low_ceiling", frame, f"{message} Key a crouch, or go round.")]

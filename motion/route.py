@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..curves.filters import blur
+from ..curves.filters import blur, envelope
 from ..curves.keyed import Signal
 from ..rigs.arrays import Floats
 from ..rigs.rotations import Y, Z, about, inverse, multiply, rotate
@@ -30,6 +30,7 @@ class Spot(NamedTuple):
     bend: Floats  # of the back, to the left, per metre
     ends_m: Floats  # (samples, 2) the ground under the hips and the shoulders, above the position
     slope: Floats  # uphill, the way that it faces
+    stairs: Floats  # 1 on them
     surge_g: Floats  # forward
     forwardness: Floats  # 1 going ahead, -1 going back, and 0 stepping sideways or round
 
@@ -51,8 +52,10 @@ class Route:
 
     def at(self, times_s: Floats) -> Spot:
         rows = self.table.at(times_s)
-        heading, bank, bend, slope, surge, forwardness = rows[:, 5:].T
-        return Spot(rows[:, :3], heading, bank, bend, rows[:, 3:5], slope, surge, forwardness)
+        heading, bank, bend, slope, stairs, surge, forwardness = rows[:, 5:].T
+        return Spot(
+            rows[:, :3], heading, bank, bend, rows[:, 3:5], slope, stairs, surge, forwardness
+        )
 
 
 def lay_route(direction: Direction, course: Course, relief: Relief) -> Route:
@@ -60,9 +63,10 @@ def lay_route(direction: Direction, course: Course, relief: Relief) -> Route:
     forward, left = blur(lean * course.surge_g, 1.2 * SAMPLES_PER_TICK).T
     bank = STEEPEST_BANK_RAD * np.tanh(BANKING * np.arctan(left) / STEEPEST_BANK_RAD)
     slope = blur(relief.slope * course.forwardness, SAMPLES_PER_TICK)
+    stairs = envelope((relief.tread_m > 0) * 1.0, SAMPLES_PER_TICK)
     columns = (
         *(course.place_m, relief.root_m, relief.ends_m - relief.root_m[:, None]),
-        *(course.heading_rad, bank, course.bend, slope.clip(-1, 1)),
+        *(course.heading_rad, bank, course.bend, slope.clip(-1, 1), stairs),
         *(0.6 * np.tanh(forward / 0.6), course.forwardness),
     )
     return Route(Signal(course.times_s, np.column_stack(columns)))

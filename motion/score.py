@@ -16,11 +16,12 @@ from ..rigs.arrays import Floats
 from ..rigs.rig import Rig
 from .blend import Blend, Look
 from .direction import Prints
-from .drive import limb_pairs, oscillator_lags, plan_drive, stagger
+from .drive import plan_drive
 from .footing import set_down
 from .footsteps import Footsteps, Steps, plan_prints
 from .gaze import plan_gaze
 from .idle import Fidget, Idle, plan_idle
+from .lags import limb_pairs, oscillator_lags, stagger
 from .leaps import Leaps, find_leaps
 from .line import leftward
 from .pins import delays_to_reach_s, land_on_time, tempo_for_pins, tread_on_pins
@@ -117,8 +118,7 @@ class Cue:
 
 
 def drive_for(plan: Plan) -> Drive:
-    tempo = plan.tempo
-    return plan_drive(plan.direction, tempo.times_s, tempo.strides, plan.pacing.vigour, plan.lags)
+    return plan_drive(plan.direction, plan.tempo, plan.pacing.vigour, plan.lags)
 
 
 def compose(plan: Plan, drive: Drive) -> Score:

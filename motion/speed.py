@@ -82,7 +82,9 @@ def plan_progress(
 
 def _asked_speed(rig: Rig, direction: Direction, times_s: Floats) -> Floats:
     if direction.speed_m_s is not None:
-        require_speed(rig, float(np.abs(direction.speed_m_s.values).max()))
+        keys, fastest = direction.speed_m_s, np.abs(direction.speed_m_s.values).argmax()
+        frame = direction.first_frame + round(keys.times_s[fastest] * direction.fps)
+        require_speed(rig, abs(keys.values[fastest]), f" at frame {frame}" * keys.varies)
         return direction.speed_m_s.at(times_s)
     speeds = np.full(len(times_s), natural_speed_m_s(rig, direction.gaits[0][1]))
     for (_, before), (key_s, after) in pairwise(direction.gaits):
@@ -186,7 +188,7 @@ class _Journey:
 
         def reached_s(factor: float) -> float:
             asked = _surge_limited(factor * speeds, HARDEST_SURGE * GRAVITY * self.scale.step_s)
-            there = self.travel(asked) >= goal
+            there = (self.travel(asked) >= goal) & (self.times_s >= 0)
             return float(self.times_s[there.argmax()]) if there.any() else math.inf
 
         fastest = math.sqrt(MAX_FROUDE) * self.scale.speed_m_s / max(np.abs(speeds).max(), 1e-9)

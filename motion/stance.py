@@ -16,6 +16,8 @@ from .score import Cue
 REVERSED = 0.6
 # On this slope, up or down, a foot lands half as much on its heel.
 FLAT_FOOTED_SLOPE = 0.25
+# Over this much excess, tipping sets in gradually. It moves the ankle, so it is redone.
+TIPPING_RAD, TIPPINGS = np.radians(6), 2
 
 
 class Moments(NamedTuple):
@@ -27,7 +29,9 @@ class Moments(NamedTuple):
     mount: BonePose
 
 
-def wanted_stance(leg: Leg, moments: Moments) -> tuple[Joints, BonePose]:
+def wanted_stance(
+    leg: Leg, moments: Moments, tipped_rad: Floats | float = 0.0
+) -> tuple[Joints, BonePose]:
     """The style's joints before IK, and the pose that the ground gives the foot bone."""
     cue, name, rig = moments.cue, leg.name, leg.rig
     steps, vigour = cue.score.footsteps[name], cue.beat.amplitude(name)
@@ -40,7 +44,8 @@ def wanted_stance(leg: Leg, moments: Moments) -> tuple[Joints, BonePose]:
         return vigour * np.radians(keys)
 
     roll = vigour * np.radians(cue.style.curve(lambda style: style.leg(name).roll, progress))
-    roll = np.where(roll < 0, roll / (1 + (cue.spot.slope / FLAT_FOOTED_SLOPE) ** 2), roll)
+    roll /= 1 + np.where(roll < 0, (cue.spot.slope / FLAT_FOOTED_SLOPE) ** 2, 0) + cue.spot.stairs
+    roll += tipped_rad
     # The last bone rolls along the ground, and where it is a toe the foot rises about its head.
     toe = joint("toe")
     last = leg.rest("toe" if "toe" in leg.roles else "foot")
@@ -67,8 +72,18 @@ def wanted_stance(leg: Leg, moments: Moments) -> tuple[Joints, BonePose]:
     return joints, BonePose(multiply(print_turn, pitch), head)
 
 
-def solve_stance(leg: Leg, moments: Moments) -> Placed:
-    return leg.place(moments.mount, *wanted_stance(leg, moments))
+def solve_stance(leg: Leg, moments: Moments) -> tuple[Placed, BonePose]:
+    """The joints, and the foot bone. A foot whose joint cannot bend enough tips onto toe or heel."""
+    low, high = leg.foot_limits_rad
+    tipped = np.zeros(len(moments.step))
+    for _ in range(TIPPINGS + 1):
+        wanted, foot = wanted_stance(leg, moments, tipped)
+        placed = leg.place(moments.mount, wanted, foot)
+        excess = placed.joints.foot.clip(low, high) - placed.joints.foot
+        if np.abs(excess).max(initial=0) < 1e-3:
+            break
+        tipped += excess * np.tanh(np.abs(excess) / TIPPING_RAD)
+    return placed, foot
 
 
 def overreach_m(leg: Leg, moments: Moments) -> Floats:

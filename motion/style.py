@@ -156,6 +156,7 @@ class Style:
     auto: Mapping[str, float]  # the Froude number from which each gait is chosen, rising
     aliases: Mapping[str, str]
     leap: LeapStyle
+    poise: Mapping[str, float]  # the leg that a freeze holds up, by role as in a leap
     bend: float  # the most that the back curves sideways, from hips to shoulders
 
     def timing(self, gait: str) -> Timing:
@@ -201,6 +202,7 @@ def load_style(name: str, kind: str) -> Style:
         auto=data["auto"],
         aliases=data.get("aliases", {}),
         leap=LeapStyle(**data["leap"]),
+        poise=data["poise"],
         bend=data["bend"],
     )
 

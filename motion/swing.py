@@ -6,7 +6,7 @@ keys, and arrives with those of the next stance. So the foot lifts and lands at 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,14 +14,14 @@ import numpy as np
 
 from ..curves import hermite
 from ..curves.filters import smoothstep
-from ..rigs.arrays import Floats, Ints
+from ..rigs.arrays import Bools, Floats, Ints
 from ..rigs.rotations import Y, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .footsteps import Steps
 from .leaps import along_keys
 from .leg import Joints, Leg
 from .score import Cue, Score
-from .stance import Moments, wanted_stance
+from .stance import Moments, solve_stance
 from .stride import Scale, style_of
 from .style import Keys, LegStyle, is_fore, side
 
@@ -29,8 +29,7 @@ from .style import Keys, LegStyle, is_fore, side
 NUDGE = 1e-4
 # The vigour of the least step, such as the one that squares a halt.
 LEAST_VIGOUR = 0.35
-# A step up or down of this many hip heights is taken with full vigour.
-TALL_STEP = 0.3
+OVERRUN_RAD = np.radians(4)
 # The shares of a jump's flight in which a leg takes up its pose, and leaves it.
 TUCKING, UNTUCKING = 0.25, 0.22
 
@@ -65,26 +64,23 @@ class Swings:
         )
 
     @cached_property
-    def poised(self) -> Floats:
-        """1 for a swing that a freeze holds."""
+    def poised(self) -> Bools:
+        """Which swings a freeze holds."""
         steps, tempo = self.steps, self.edges.cue.score.tempo
-        return tempo.freezes(steps.liftoff_s[:-1], steps.touchdown_s[1:]) * 1.0
+        return tempo.freezes(steps.liftoff_s[:-1], steps.touchdown_s[1:])
 
     @cached_property
     def vigour(self) -> Floats:
-        rise = np.abs(np.diff(self.steps.place_m[:, 2])) / (TALL_STEP * self.leg.rig.hip_height_m)
-        least = np.maximum(rise.clip(LEAST_VIGOUR, 1), self.poised)
-        return np.maximum(
-            np.mean(_ends(self.edges.cue.beat.amplitude(self.leg.name)), axis=0), least
-        )
+        return np.mean(_ends(self.edges.cue.beat.amplitude(self.leg.name)), 0).clip(LEAST_VIGOUR)
 
     @cached_property
     def _splines(self) -> dict[str, list[_Spline]]:
         """Each joint's course, as splines to add up."""
         leg, hip = self.leg, self.leg.rig.hip_height_m
-        wanted, planted = wanted_stance(leg, self.edges)
-        ground, fold, _ = leg.place(self.edges.mount, wanted, planted)
-        height = self.vigour * np.maximum(self.middle.control("step_height"), self.poised) ** 0.6
+        (ground, fold, _), planted = solve_stance(leg, self.edges)
+        height = self.vigour * self.middle.control("step_height") ** 0.6
+        # On stairs the ground shapes the swing, and the style's own lift would come on top of that.
+        height /= 1 + 0.7 * self.middle.spot.stairs
         # A leg that is folded at both ends of its stance, as in a crouch, stays so in the air.
         # One that is folded at one end only, as a canter's are, lets that go gradually.
         leaving, arriving = _ends(fold.clip(0))
@@ -159,14 +155,14 @@ class Swings:
             )
             for name, splines in self._splines.items()
         }
-        self._tuck(at, moments)
+        self._strike_poses(at, moments)
         joints = Joints(
             sweep=at["sweep"],
             rise_m=at["rise_m"],
             spread=at["spread"],
             aim=at["aim"],
             hinges=leg.chain.limited(np.column_stack([at[role] for role in leg.hinge_roles]))[0],
-            foot=at["foot"],
+            foot=_within(at["foot"], *leg.foot_limits_rad),
             foot_give=np.column_stack([at["give_y"], at["give_z"]]),
             toe=at["toe"],
         )
@@ -179,23 +175,30 @@ class Swings:
         lift_m = cue.score.leaps.lift_m(cue.times_s)[:, end].clip(0)
         return lane_x - lift_m * np.sin(cue.spot.bank_rad)
 
-    def _tuck(self, at: dict[str, Floats], moments: Moments) -> None:
-        """Blend into the pose of a jump, on each swing that spans one."""
-        leg, steps, poses = self.leg, self.steps, style_of(self.leg.rig).leap
+    def _strike_poses(self, at: dict[str, Floats], moments: Moments) -> None:
+        """Blend into the pose of a jump or a freeze, on each swing that spans one."""
+        leg, steps, style = self.leg, self.steps, style_of(self.leg.rig)
+        hanging = leg.chain.bearing((leg.rest("foot") - leg.rest("upper"))[None])[1]
+        own_share = 1 - leg.build.girdle_share * ("girdle" in leg.roles)
+        signs = dict(zip(leg.hinge_roles, leg.flexing, strict=True))
+
+        def strike(own: Bools, share: Floats, degrees: Mapping[str, Floats | float]) -> None:
+            pose = {name: signs.get(name, 1) * np.radians(angle) for name, angle in degrees.items()}
+            pose["aim"] = hanging + own_share * pose["sweep"]
+            for name in pose.keys() & at.keys():
+                at[name][own] += share * (pose[name] - at[name][own])
+
         for leap in moments.cue.score.leaps.leaps:
             swing = leap.swings[leg.name]
             own = moments.step == swing
             start_s, end_s = steps.liftoff_s[swing], steps.touchdown_s[swing + 1]
             flown = ((moments.cue.times_s[own] - start_s) / (end_s - start_s)).clip(0, 1)
             share = smoothstep(flown / TUCKING) * smoothstep((1 - flown) / UNTUCKING)
-            keys = poses.first if leg.name in leap.first else poses.last
-            pose = {name: np.radians(along_keys(row, flown)) for name, row in keys.items()}
-            hanging = leg.chain.bearing((leg.rest("foot") - leg.rest("upper"))[None])[1]
-            own_share = 1 - leg.build.girdle_share * ("girdle" in leg.roles)
-            pose["aim"] = hanging + own_share * pose["sweep"]
-            signs = dict(zip(leg.hinge_roles, leg.flexing, strict=True))
-            for name in pose.keys() & at.keys():
-                at[name][own] += share * (signs.get(name, 1) * pose[name] - at[name][own])
+            keys = style.leap.first if leg.name in leap.first else style.leap.last
+            strike(own, share, {name: along_keys(row, flown) for name, row in keys.items()})
+        if self.poised.any() and (is_fore(leg.name) or leg.rig.map.kind == "biped"):
+            own = self.poised[moments.step]
+            strike(own, np.sin(np.pi * moments.progress[own]) ** 2, style.poise)
 
 
 _Spline = tuple[Floats, Floats]  # values and slopes (knots, swings)
@@ -204,6 +207,12 @@ _Spline = tuple[Floats, Floats]  # values and slopes (knots, swings)
 def _ends(at_edges: Floats) -> tuple[Floats, Floats]:
     """The value at the start and the end of each swing."""
     return at_edges[3::4][:-1], at_edges[0::4][1:]
+
+
+def _within(angle_rad: Floats, low: float, high: float) -> Floats:
+    """Unchanged to a little past the limits, and slowed to a stop just beyond."""
+    free = angle_rad.clip(low - OVERRUN_RAD, high + OVERRUN_RAD)
+    return free + OVERRUN_RAD * np.tanh((angle_rad - free) / OVERRUN_RAD)
 
 
 def _in_lane(leg: Leg, socket: BonePose, joints: Joints, lane_x: Floats) -> Joints:

@@ -21,8 +21,9 @@ from ..rigs.arrays import Bools, Floats
 from ..rigs.rig_map import LEGS
 from .course import Course
 from .direction import Direction
-from .drive import LagChanges, smooth_noise
 from .jumps import Flight
+from .lags import LagChanges
+from .noise import smooth_noise
 from .pacing import Pacing
 from .retake import earlier_cycle
 from .speed import ROUNDING
@@ -104,7 +105,9 @@ def plan_tempo(
     standing = course.standing.copy()
     if standing[: zero - int(ROUNDING * SAMPLES_PER_TICK) - 2][-1]:
         standing[: zero + 1] |= np.arange(zero + 1) > zero - SAMPLES_PER_TICK  # on its first frame
+    # Past the last frame the steps go on, so that a raised foot has a print to be heading for.
     frozen = _frozen(direction, times_s, standing)
+    frozen &= times_s < direction.duration_s + 5 * Scale.of(course.rig).tick_s
 
     hz = np.maximum(1 / pacing.period_s, _setting_off_hz(course, pacing, standing))
     if (variation := direction.control("variation", times_s)).any():
@@ -113,7 +116,7 @@ def plan_tempo(
         hz = hz * (1 + TEMPO_NOISE * variation * drift)
     hz = hz * (1 - (1 - CREEP) * blur(frozen * 1.0, FREEZING * SAMPLES_PER_TICK)).clip(CREEP)
     marks = [
-        *_stand_marks(course, pacing, lags, standing, frozen),
+        *_stand_marks(direction, course, pacing, lags, standing, frozen),
         *_seams(direction, course, lags),
     ]
     spoken_for = standing.copy()
@@ -157,13 +160,20 @@ def _setting_off_hz(course: Course, pacing: Pacing, standing: Bools) -> Floats:
 
 
 def _stand_marks(
-    course: Course, pacing: Pacing, lags: LagChanges, standing: Bools, frozen: Bools
+    direction: Direction,
+    course: Course,
+    pacing: Pacing,
+    lags: LagChanges,
+    standing: Bools,
+    frozen: Bools,
 ) -> Iterator[_Mark]:
     forefoot = LEGS[course.rig.map.kind][0]
     for start, end in runs(frozen):
         duty, middle = pacing.duty[start], (start + end) // 2
-        swing = lags.of(forefoot, start) + duty + FROZEN_AT * (1 - duty)
-        yield _Mark(middle, swing, 0.5, middle - start, end - middle)
+        leads = [lead for time_s, lead in direction.leads if time_s <= course.times_s[middle]]
+        right = (leads or [direction.leads[0][1]])[-1] == "right"
+        lag = lags.of("R" + forefoot[1:] if right else forefoot, start)
+        yield _Mark(middle, lag + duty + FROZEN_AT * (1 - duty), 1, middle - start, end - middle)
     for start, end in runs(standing & ~frozen):
         if end < len(standing) and not frozen[end]:
             # The foot on the side that it turns or steps to goes first.

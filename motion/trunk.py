@@ -11,7 +11,7 @@ from ..rigs.arrays import Floats
 from ..rigs.rotations import X, Z, about, attitude, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .bounce import spring_height
-from .drive import limb_pairs
+from .lags import limb_pairs
 from .score import Cue
 from .stride import GRAVITY, style_of
 
