@@ -128,10 +128,7 @@ def release_footprints(objects: Iterable[bpy.types.Object]) -> int:
     """Hand these footprints back to the gait. Returns how many were pinned."""
     pins = [f for f in map(read_footprint, objects) if f and f.pinned and f.obj.is_editable]
     for pin in pins:
-        pin.obj.parent = None
-        pin.obj.constraints.clear()
-        pin.obj.matrix_basis = pin.matrix
-        write_footprint(pin.obj, pin.armature, pin.leg, pin.trodden_frame)
+        write_footprint(pin.obj, pin.armature, pin.leg, pin.matrix, pin.trodden_frame)
         dress(pin.obj, pinned=False)
     for armature in {pin.armature for pin in pins}:
         if footprints_shown(armature):
@@ -200,8 +197,9 @@ def remove_orphans() -> None:
     """Clear away the footprints of deleted characters, which would keep those in the file."""
     for collection in [c for c in bpy.data.collections if COLLECTION_KEY in c and c.is_editable]:
         armature = _armature_of(collection)
-        if armature and not armature.users_collection:
-            _remove([obj for obj in _objects(armature) if obj.is_editable])
+        if _is_current(collection) and not (armature and armature.users_collection):
+            own = (obj for obj in collection.objects if footprint_owner(obj) == armature)
+            _remove(list(filter(is_footprint, own)))
             del collection[COLLECTION_KEY]
             if not (collection.objects or collection.children):
                 bpy.data.collections.remove(collection)
@@ -255,6 +253,8 @@ def _lay(
 ) -> list[Footprint]:
     """Give each step one of the loose footprints, or a new one. Returns those left over."""
     to_world = Matrix(np.linalg.inv(mapped.from_world).tolist())
+    # On level ground G slides a footprint along it. Elsewhere it is free to snap to the surface.
+    level = len({round(float(step.place_m[2]), 3) for step in steps}) == 1
     loose = [footprint for footprint in loose if footprint.obj.is_editable]
     spare = [footprint for footprint in loose if footprint.leg not in mapped.rig.map.leg_roles]
     for leg in mapped.rig.map.leg_roles:
@@ -271,16 +271,16 @@ def _lay(
             if obj.data != mesh or obj.hide_viewport:
                 obj.data, obj.hide_viewport, obj.show_in_front = mesh, False, False
             if not (footprint and is_at_home(footprint, matrix, step.frame)):
-                if obj.parent:
-                    obj.parent = None
-                obj.matrix_basis = matrix
-                write_footprint(obj, armature, leg, step.frame)
+                write_footprint(obj, armature, leg, matrix, step.frame)
+            if obj.lock_location[2] != level:
+                obj.lock_location[2] = level
     return spare
 
 
 def _paired(steps: list[Step], pool: list[Footprint]) -> list[Footprint | None]:
     """A footprint for each step while they last: its own if that has not changed frame."""
-    by_frame = {round(footprint.trodden_frame): footprint for footprint in pool}
+    selected_last = sorted(pool, key=lambda footprint: footprint.obj.select_get())
+    by_frame = {round(footprint.trodden_frame): footprint for footprint in selected_last}
     own = [by_frame.pop(round(step.frame), None) for step in steps]
     others = (footprint for footprint in pool if footprint not in own)
     return [footprint or next(others, None) for footprint in own]
@@ -314,9 +314,12 @@ def _collection(armature: bpy.types.Object) -> bpy.types.Collection | None:
 
 
 def _armature_of(collection: bpy.types.Collection) -> bpy.types.Object | None:
+    return stored_armature(collection[COLLECTION_KEY]) if _is_current(collection) else None
+
+
+def _is_current(collection: bpy.types.Collection) -> bool:
     stored = collection[COLLECTION_KEY]
-    armature = stored_armature(stored)
-    return armature if armature and stored.get("version") == VERSION else None
+    return hasattr(stored, "get") and stored.get("version") == VERSION
 
 
 def _objects(armature: bpy.types.Object) -> list[bpy.types.Object]:

@@ -91,9 +91,14 @@ def read_footprint(obj: bpy.types.Object) -> Footprint | None:
 
 
 def write_footprint(
-    obj: bpy.types.Object, armature: bpy.types.Object, leg: str, frame: float
+    obj: bpy.types.Object, armature: bpy.types.Object, leg: str, matrix: Matrix, frame: float
 ) -> None:
-    """Make the object an unpinned footprint, at home where it now lies."""
+    """Make the object an unpinned footprint, at home at this place in the world."""
+    if obj.parent or obj.constraints or obj.animation_data:  # Auto Keying keys whatever is moved
+        obj.parent = None
+        obj.constraints.clear()
+        obj.animation_data_clear()
+    obj.matrix_basis = matrix
     obj[FOOTPRINT_KEY] = {
         "version": VERSION,
         "armature": armature,

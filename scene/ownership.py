@@ -62,7 +62,8 @@ def revise(
     hashed = _hash(action, {})
     all_ours = stamp.get("hash") == hashed
     given_name = stamp.get("name", "")
-    players = [p for p in (animation, *playing_strips(animation)) if p.action == action]
+    heard = (animation, *playing_strips(animation))
+    players = [player for player in heard if player.action == action and player.action_slot]
     untouched = all_ours or stamp.get(RETAKE_HASH) == hashed
     if new_action or not (untouched and _is_only_for(action, players)):
         original, action = action, action.copy()

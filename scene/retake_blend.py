@@ -10,15 +10,16 @@ import numpy as np
 
 from ..curves.hermite import central_slopes, segment
 from ..rigs.arrays import Floats
-from .actions import QUATERNION, RUN_UP, STILL, Channel, is_locked
+from .actions import QUATERNION, RUN_UP, STILL, Channel, is_locked, kind
 from .channels import AXIS_ANGLE, EULER, LOCATION
-from .key_table import BEZIER, LINEAR, KeyTable, read_table
+from .key_table import BEZIER, CONSTANT, KeyTable, read_table
 from .retake_keys import SAME_FRAME, can_cut, cut, key_at, sampled_keys, spliced, with_jump
 from .tracks import sample
 
 # In metres, radians or a quaternion's units. A sparse curve keeps a whole segment that reaches
 # into the span, if that stays this near to the new motion.
 NEAR = 5e-4
+_FLIP = 0.5  # a rotation that jumps by this in one sample has only been written another way
 _SLOPE_STEP = 1 / 16  # frames
 
 
@@ -39,7 +40,7 @@ def retake_channel(
 ) -> Retaken:
     """Nothing is written. A locked curve stays as it is, and a deleted one stays deleted."""
     path, ends = channel.data_path, span.frames[[0, -1]]
-    kind, posed = path.rpartition(".")[2], armature.path_resolve(path)[:]
+    meaning, posed = path.rpartition(".")[2], armature.path_resolve(path)[:]
     curves = [bag.fcurves.find(path, index=index) for index in range(len(posed))]
     keyed = [curve if curve and curve.keyframe_points else None for curve in curves]
     pairs = zip(keyed, posed, strict=True)
@@ -49,15 +50,15 @@ def retake_channel(
     slopes = central_slopes(channel.values) / (span.frames[1] - span.frames[0])
     order = armature.pose.bones[channel.group].rotation_mode
     lead = 0 if span.seams[0] else 1
-    sign, offset = _written_like(kind, order, values[-lead], old[lead])
+    sign, offset = _written_like(meaning, order, values[-lead], old[lead])
     values, slopes = sign * values + offset, sign * slopes
     # The old curves may be written another way by the far end, as after a turn the other way.
     sign, offset = np.ones(len(posed)), np.zeros(len(posed))
     if all(span.seams):
-        sign, offset = _written_like(kind, order, values[-1], old[1])
+        sign, offset = _written_like(meaning, order, values[-1], old[1])
     gaps = (old - [values[0], sign * values[-1] + offset]) * np.array(span.seams)[:, None]
 
-    near, tables = NEAR / (span.unit_m if kind == LOCATION else 1), {}
+    near, tables = NEAR / (span.unit_m if meaning == LOCATION else 1), {}
     for index, curve in enumerate(keyed):
         if curve and is_locked(curve):
             continue
@@ -80,6 +81,29 @@ class _Samples(NamedTuple):
     # By the last frame, the old curve has `sign * value + offset` for the same rotation.
     sign: float
     offset: float
+
+    def faded(self, end: int, frame: float, curve: bpy.types.FCurve, ease: float) -> _Samples:
+        """Cross-faded from the old curve, from this frame inward.
+
+        Both takes hold a planted foot in one place, so a mix of them keeps it far stiller than a
+        fading offset would.
+        """
+        way, ease = -1 if end else 1, min(ease, float(np.ptp(self.frames)) / 2)
+        u = (way * (self.frames - frame) / ease).clip(0)
+        window = u < 1
+        if window.sum() < 2:
+            return self
+        u, (old, old_slopes) = u[window], _sloped(curve, self.frames[window], 1)
+        if end:
+            old, old_slopes = self.sign * (old - self.offset), self.sign * old_slopes
+        gap = old - self.values[window]
+        if kind(curve) != LOCATION and np.abs(np.diff(gap)).max() > _FLIP:
+            return self
+        share, share_slope = (1 - u) ** 2 * (1 + 2 * u), -6 * u * (1 - u) * way / ease
+        values, slopes = self.values.copy(), self.slopes.copy()
+        values[window] += share * gap
+        slopes[window] += share * (old_slopes - slopes[window]) + share_slope * gap
+        return self._replace(values=values, slopes=slopes)
 
     def eased(self, end: int, frame: float, value: float, slope: float, ease: float) -> _Samples:
         """Those from this frame inward, bent to leave it with this value and slope."""
@@ -129,6 +153,7 @@ def _retake_curve(
         assert frame is not None
         value, slope = _outer_side(curve, table, frame, end)
         table = cut(table, frame, value, slope)
+        new = new.faded(end, frame, curve, span.ease_frames)
         new = new.eased(end, frame, value, slope, span.ease_frames)
     return spliced(table, new.keys(), span.seams)
 
@@ -171,26 +196,32 @@ def _outer_side(
     curve: bpy.types.FCurve, table: KeyTable, frame: float, end: int
 ) -> tuple[float, float]:
     """The old curve's value on this frame, and its slope on the side away from the span."""
-    step = max(_SLOPE_STEP, 4 * float(np.spacing(np.float32(abs(frame))))) * (1 if end else -1)
-    value, beside, beyond = sample(curve, frame + step * np.arange(3)).tolist()
-    at = key_at(table, frame)
-    if at is None:
-        return value, (4 * beside - 3 * value - beyond) / (2 * step)
-    outer = at if end else at - 1
-    if not 0 <= outer < len(table) - 1 or table["interpolation"][outer] == LINEAR:
-        return value, (beside - value) / step
-    run, rise = table["handle_right" if end else "handle_left"][at] - table["co"][at]
-    return value, float(rise / run) if run and table["interpolation"][outer] == BEZIER else 0.0
+    (value,), (slope,) = _sloped(curve, np.array([frame]), 1 if end else -1)
+    if (at := key_at(table, frame)) is not None and 0 <= (outer := at + end - 1) < len(table) - 1:
+        run, rise = table["handle_right" if end else "handle_left"][at] - table["co"][at]
+        if table["interpolation"][outer] == BEZIER and run:
+            slope = rise / run
+        elif table["interpolation"][outer] == CONSTANT:
+            slope = 0
+    return float(value), float(slope)
 
 
-def _written_like(kind: str, order: str, new: Floats, old: Floats) -> tuple[Floats, Floats]:
+def _sloped(curve: bpy.types.FCurve, frames: Floats, way: int) -> tuple[Floats, Floats]:
+    """The curve's values, and its slopes just after these frames, or with -1 just before."""
+    step = way * max(_SLOPE_STEP, 4 * float(np.spacing(np.float32(np.abs(frames).max()))))
+    at = frames + step * np.arange(3)[:, None]
+    values, beside, beyond = sample(curve, at.ravel()).reshape(at.shape)
+    return values, (4 * beside - 3 * values - beyond) / (2 * step)
+
+
+def _written_like(meaning: str, order: str, new: Floats, old: Floats) -> tuple[Floats, Floats]:
     """The sign and offset that write the rotation `new` in the way that is nearest to `old`."""
     same, none = np.ones(len(new)), np.zeros(len(new))
     ways, turns = [(same, none)], none
-    if kind in (QUATERNION, AXIS_ANGLE):
+    if meaning in (QUATERNION, AXIS_ANGLE):
         ways.append((-same, none))
-        turns = np.eye(4)[0] * (kind == AXIS_ANGLE)
-    elif kind == EULER:
+        turns = np.eye(4)[0] * (meaning == AXIS_ANGLE)
+    elif meaning == EULER:
         ways.append((np.where(np.arange(3) == "XYZ".index(order[1]), -1.0, 1.0), math.pi * same))
         turns = same
     ways = [

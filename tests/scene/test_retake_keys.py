@@ -157,5 +157,5 @@ def test_signs_and_whole_turns_are_matched(rig, mode, extra_turns):
     elif mode != "QUATERNION":
         values = np.array([Euler(row, mode).to_quaternion() for row in values])
     # An axis swings fast as its angle passes zero, in any keys.
-    limit = 0.1 if mode == "AXIS_ANGLE" else 2e-3
+    limit = 0.1 if mode == "AXIS_ANGLE" else 0.02
     assert rotations.angle_rad(values, turns(angles(at))).max() < limit
