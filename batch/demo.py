@@ -75,7 +75,7 @@ def make_shot(folder: Path, name: str, size: tuple[int, int] = SHOT_SIZE, every:
     for warning in api.generate_gait(armature, **shot.keywords).warnings:
         warn(warning.message)
     _fill_panel(armature.footfall, shot.keywords)
-    add_shadows(stage.skins(armature), stage.surfaces_of(ground))
+    add_shadows(stage.skins(armature), stage.surfaces_of(ground), demo_shots.SHADOW)
     stage.light(scene)
     render.set_size(scene, size)
     following = camera.add_camera([armature], shot.view, wide=True)

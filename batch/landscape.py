@@ -45,8 +45,8 @@ def _turf(colours: Sequence[Colour]) -> Floats:
     bands = np.exp(-((cycles / np.array((9, 60))[:, None, None]) ** 2)) * (cycles > 2)
     patches, speckles = (layer / layer.std() for layer in np.fft.irfft2(noise * bands))
     dark, light, fleck = np.array(colours)
-    turf = dark + (light - dark) * (0.5 + 0.22 * patches + 0.16 * speckles).clip(0, 1)[..., None]
-    return np.where(speckles[..., None] > 2.1, fleck, turf)
+    turf = dark + (light - dark) * (0.5 + 0.2 * patches + 0.09 * speckles).clip(0, 1)[..., None]
+    return np.where(speckles[..., None] > 2.4, fleck, turf)
 
 
 def add_trees(

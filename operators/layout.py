@@ -63,12 +63,13 @@ def control(layout: UILayout, form: Form, key: str) -> None:
     """One that a guide may hold: the guide's own property if it does, else the character's."""
     rna = form.values.bl_rna.properties[key]
     row = labelled(layout, rna.name)
+    blank = " " if rna.type == "BOOLEAN" else ""  # a bare checkbox would not fill its row
     if form.holds(key) and not form.in_sidebar:
         row.active = False
         row.label(text="On the guide")
     elif form.holds(key):
         path = guides.data_path(key)
-        row.prop(form.guide, path, text="", slider=rna.subtype == "FACTOR")
+        row.prop(form.guide, path, text=blank, slider=rna.subtype == "FACTOR")
         row.operator("footfall.take_from_guide", text="", icon="X").key = key
         row.prop_decorator(form.guide, path)
     else:
@@ -77,10 +78,9 @@ def control(layout: UILayout, form: Form, key: str) -> None:
             field.prop(form.values, f"use_{key}", text="")
             field = field.row(align=True)
             field.active = getattr(form.values, f"use_{key}")
-        field.prop(form.values, key, text="")
+        field.prop(form.values, key, text=blank)
         if form.guide and form.in_sidebar:
-            move = row.operator("footfall.move_to_guide", text="", icon=MOVE_ICON, emboss=False)
-            move.key = key
+            row.operator("footfall.move_to_guide", text="", icon=MOVE_ICON, emboss=False).key = key
 
 
 def draw_gait(layout: UILayout, form: Form) -> None:
@@ -109,14 +109,13 @@ def draw_direction(layout: UILayout, form: Form) -> None:
 def draw_style(layout: UILayout, form: Form) -> None:
     body = ("crouch", "bounce", "spine", "head", *(("tail",) if form.kind == "quadruped" else ()))
     for keys in (("stride_length", "step_height", "stance_width"), body, ("lean", "idle")):
-        column = split_column(layout)
+        column = split_column(layout, align=True)
         for key in keys:
             control(column, form, key)
-        column.separator(factor=0.5)
-    column = split_column(layout)
+    column = split_column(layout, align=True)
     control(column, form, "variation")
     varies = form.holds("variation") or form.values.variation > 0
-    split_column(column, active=varies).prop(form.values, "seed")
+    split_column(column, active=varies, align=True).prop(form.values, "seed")
 
 
 def draw_frames(layout: UILayout, values: Any) -> None:

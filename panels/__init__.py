@@ -13,6 +13,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         gait.FOOTFALL_PT_style,
         gait.FOOTFALL_PT_keyframes,
         gait.FOOTFALL_PT_advanced,
+        gait.FOOTFALL_PT_warnings,
         gait.FOOTFALL_MT_presets,
         gait.FOOTFALL_MT_remove_preset,
         clean.FOOTFALL_PT_clean,

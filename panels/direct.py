@@ -34,7 +34,9 @@ class FOOTFALL_PT_direct(CharacterPanel):
         draw_direction(column, form)
 
         column.separator()
-        labelled(column, "").operator_menu_enum("footfall.add_jump", "at", icon="IPO_BOUNCE")
+        row = labelled(column, "")
+        row.active = form.guide is not None
+        row.operator_menu_enum("footfall.add_jump", "at", icon="IPO_BOUNCE")
         marker = context.active_object
         if jump_guide(marker) and HEIGHT_KEY in marker:
             column.prop(marker, f'["{HEIGHT_KEY}"]', text="Least Rise (m)")

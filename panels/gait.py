@@ -14,8 +14,6 @@ from ..rigs.species import SPECIES
 from ..scene.presets import PresetFile, list_presets
 from .base import CharacterPanel, SidebarPanel, character, form_of, paragraph
 
-MOST_WARNINGS = 4
-
 
 def draw_characters(menu: Any, _context: bpy.types.Context) -> None:
     menu.layout.operator_context = "INVOKE_REGION_WIN"
@@ -43,26 +41,38 @@ class FOOTFALL_PT_gait(SidebarPanel):
             draw_characters(self, context)
             return
 
-        button = layout.row(align=True)
-        button.scale_x = button.scale_y = 1.5
-        button.operator("footfall.generate_gait", icon="ARMATURE_DATA")
-        button.prop(settings, "live", text="", icon="FILE_REFRESH")
+        buttons, behind = layout.split(factor=0.72, align=True), status(armature)
+        buttons.scale_y = 1.5
+        buttons.operator("footfall.generate_gait", icon="ARMATURE_DATA")
+        # Progress goes on the switch, where it does not push the fields from under the mouse.
+        done = behind and behind.progress
+        buttons.prop(settings, "live", text="Live" if done is None else f"{done:.0%}", toggle=True)
         if not armature.is_editable:
             advice = "This character is linked. Use Object > Library Override > Make."
             paragraph(layout.box(), context, advice, "LINKED")
         draw_gait(layout, form_of(context))
 
-        if behind := status(armature):
-            paragraph(layout.box(), context, *behind)
+        if behind and done is None:
+            paragraph(layout.box(), context, behind.message, behind.icon)
         if result := last_result(armature):
-            box = layout.box()
             gait = result["gait"].replace("_", " ").title()
             summary = "{}: a stride of {stride_m:.2f} m in {stride_s:.2f} s".format(gait, **result)
-            paragraph(box, context, summary, "ACTION")
-            for warning in result["warnings"][:MOST_WARNINGS]:
-                paragraph(box, context, warning, "ERROR")
-            if (more := len(result["warnings"]) - MOST_WARNINGS) > 0:
-                paragraph(box, context, f"Generate Gait lists {more} more in Info.", "BLANK1")
+            paragraph(layout.box(), context, summary, "ERROR" if result["warnings"] else "ACTION")
+
+
+class FOOTFALL_PT_warnings(CharacterPanel):
+    """Below the controls, which would otherwise jump as Live Update's warnings come and go."""
+
+    bl_label = "Warnings"
+    bl_parent_id = "FOOTFALL_PT_gait"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and bool(last_result(character(context)[0]).get("warnings"))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        for warning in last_result(character(context)[0])["warnings"]:
+            paragraph(self.layout, context, warning, "ERROR")
 
 
 class Section(CharacterPanel):

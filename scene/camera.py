@@ -18,11 +18,12 @@ from .units import frames_per_second
 
 # Degrees round from the front of a character that faces -Y, and above the horizon.
 VIEWS = {"side": (90.0, 5.0), "front": (0.0, 6.0), "three-quarter": (55.0, 6.0)}
-LENS_MM = 55.0
+LENS_MM, WIDE_LENS_MM = 55.0, 40.0
 MARGIN = np.array((0.28, 0.1))  # in body heights: room for a stride's reach, and for its lift
-# On a path or on terrain the camera stands further back and higher, to show the way and the feet.
-WIDE_MARGIN, WIDE_RISE_DEG = np.array((0.6, 0.3)), 7.0
+# On a path or on terrain the camera sees more, and from higher, to show the way and the feet.
+WIDE_MARGIN, WIDE_RISE_DEG = np.array((0.6, 0.27)), 3.0
 RISES_DEG = np.arange(0.0, 41.0, 4.0)  # tried in turn where the ground hides the feet
+FLASH_S = 0.15
 # How long the operator takes to catch up, in seconds.
 PLACE_LAG_S, HEIGHT_LAG_S, TURN_LAG_S = 0.12, 0.3, 0.7
 
@@ -73,9 +74,9 @@ def add_camera(
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     seen = (points - centre) @ np.array(rotation.to_matrix())  # right, up, towards the camera
     data = bpy.data.cameras.new("Camera")
-    data.lens, data.sensor_fit = LENS_MM, "HORIZONTAL"
+    data.lens, data.sensor_fit = WIDE_LENS_MM if wide else LENS_MM, "HORIZONTAL"
     aspect = scene.render.resolution_y / scene.render.resolution_x
-    slopes = data.sensor_width / 2 / LENS_MM * np.array((1, aspect))
+    slopes = data.sensor_width / 2 / data.lens * np.array((1, aspect))
     room = (WIDE_MARGIN if wide else MARGIN) * np.ptp(points[:, 2])
     distance = float(((np.abs(seen[:, :2]) + room) / slopes + seen[:, 2:]).max())
     data.clip_start, data.clip_end = distance / 20, distance * (60 if wide else 20)
@@ -114,7 +115,9 @@ def steady(
     tilts = tilt - np.radians(RISES_DEG)[:, None] + 0 * turn  # (rises, samples)
     places = aims + distance * _backwards(tilts, azimuth + turn)
     rise = np.radians(RISES_DEG)[_sees_feet(places, course, armature, ground).argmax(axis=0)]
-    tilts = tilt - _smooth(_early_and_late(rise, TURN_LAG_S, step_s), TURN_LAG_S, step_s)
+    # What only flashes past is let be, and the rest is widened so that the blur keeps its peak.
+    rise = _nearby(_nearby(rise, FLASH_S, step_s).min(axis=1), TURN_LAG_S, step_s).max(axis=1)
+    tilts = tilt - _smooth(rise, TURN_LAG_S, step_s)
 
     places = aims + distance * _backwards(tilts, azimuth + turn)
     for frame, place, lean, heading in zip(course.frames, places, tilts, turn, strict=True):
@@ -158,11 +161,10 @@ def _smooth(values: Floats, lag_s: float, step_s: float) -> Floats:
     return np.convolve(padded, weights / weights.sum(), "valid")
 
 
-def _early_and_late(values: Floats, lag_s: float, step_s: float) -> Floats:
-    """Each value raised to the highest near it, so that a blur takes little off a peak."""
-    reach = int(lag_s / step_s) if step_s else 0
-    windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
-    return windows.max(axis=1)
+def _nearby(values: Floats, within_s: float, step_s: float) -> Floats:
+    """For each sample, a row of the values around it."""
+    reach = int(within_s / step_s) if step_s else 0
+    return np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
 
 
 def look_through_camera() -> None:

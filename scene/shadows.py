@@ -13,22 +13,31 @@ import bpy
 from .units import metres_per_unit
 
 SUNLIGHT = (-0.3, 0.22, -1.0)  # the way that light travels while it falls one unit
-COLOUR = (0.33, 0.28, 0.22, 1.0)
+DARK = (0.05, 0.05, 0.04)  # linear
 LIFT_M = 0.006  # clear of the ground in the depth buffer, and of its creases
 HEADROOM_M = 0.1  # rays start this far towards the sun, for a sole that is a little sunk
 
 
-def add_shadows(meshes: Sequence[bpy.types.Object], ground: Sequence[bpy.types.Object]) -> None:
+def add_shadows(
+    meshes: Sequence[bpy.types.Object],
+    ground: Sequence[bpy.types.Object],
+    colour: tuple[float, float, float] = DARK,
+) -> None:
     scene = bpy.context.scene
     shadows = bpy.data.objects.new("Shadows", bpy.data.meshes.new("Shadows"))
     shadows.hide_select = True
     modifier = shadows.modifiers.new("Flatten", "NODES")
-    modifier.node_group = _flatten(meshes, ground, metres_per_unit(scene))
+    material = bpy.data.materials.new("Shadow")
+    material.diffuse_color = (*colour, 1.0)
+    modifier.node_group = _flatten(meshes, ground, material, metres_per_unit(scene))
     scene.collection.objects.link(shadows)
 
 
 def _flatten(
-    meshes: Sequence[bpy.types.Object], ground: Sequence[bpy.types.Object], unit_m: float
+    meshes: Sequence[bpy.types.Object],
+    ground: Sequence[bpy.types.Object],
+    material: bpy.types.Material,
+    unit_m: float,
 ) -> bpy.types.NodeTree:
     tree = bpy.data.node_groups.new("Shadows", "GeometryNodeTree")
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
@@ -70,8 +79,6 @@ def _flatten(
     landing = moved(hit["Hit Position"], SUNLIGHT, -LIFT_M)
     flat = node("GeometryNodeSetPosition", {0: flat.outputs[0], "Position": landing})
     flat = node("GeometryNodeSetShadeSmooth", {0: flat.outputs[0], "Shade Smooth": False})
-    material = bpy.data.materials.new("Shadow")
-    material.diffuse_color = COLOUR
     dark = node("GeometryNodeSetMaterial", {0: flat.outputs[0], "Material": material})
     node("NodeGroupOutput", {0: dark.outputs[0]})
     return tree

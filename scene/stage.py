@@ -18,6 +18,7 @@ from .versions import material_nodes
 TILE_M, TILES_PX = 0.5, 128
 FLOOR_REACH_M = 300.0
 TILE_COLOURS = ((0.92, 0.88, 0.80), (0.86, 0.815, 0.73))  # sRGB
+TILE_SHADOW = (0.33, 0.28, 0.22)  # linear
 GROUND_COLOUR = (0.50, 0.52, 0.33, 1.0)  # linear
 SKY_COLOUR = (0.40, 0.54, 0.70)  # linear
 
@@ -61,7 +62,7 @@ def build(
     render.use_sequencer = render.use_compositing = False
     render.use_border = render.film_transparent = False
     if ground is None:
-        add_shadows(shown, [_add_floor(armatures, visited)])
+        add_shadows(shown, [_add_floor(armatures, visited)], TILE_SHADOW)
     else:
         surfaces = [obj for obj in surfaces_of(ground) if obj not in shown]
         for obj in surfaces:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import time
 import traceback
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ from . import inputs
 WAIT_S = 0.08  # from the last edit, so that a slider is not followed through every value
 SLICE_S = 0.5  # of work, between two chances for Blender to draw and to take input
 MOST_REMEMBERED = 256
+# One character's new keys may move what another looks at, and two may look at each other.
+MOST_TURNS = 2
 # Modal operators that hold on to data, or have work of their own in hand.
 BUSY = ("FOOTFALL_OT_", "RENDER_OT_", "SCULPT_OT_", "GRAPH_OT_", "ACTION_OT_", "POSE_OT_")
 
@@ -33,6 +36,7 @@ BUSY = ("FOOTFALL_OT_", "RENDER_OT_", "SCULPT_OT_", "GRAPH_OT_", "ACTION_OT_", "
 class Status(NamedTuple):
     message: str
     icon: str
+    progress: float | None = None
 
 
 @dataclass
@@ -54,9 +58,7 @@ class State:
     edited_at: float | None = None
     job: Job | None = None
     writing: bool = False
-    # Those that have had their turn since the last edit, so that two characters who look at each
-    # other do not take turns for ever.
-    served: set[int] = field(default_factory=set)
+    turns: Counter[int] = field(default_factory=Counter)  # since the last edit
 
 
 _state = State()
@@ -71,7 +73,7 @@ def status(armature: bpy.types.Object) -> Status | None:
 def mark(*_arguments: Any) -> None:
     if not _state.writing:
         _state.edited_at = time.monotonic()
-        _state.served.clear()
+        _state.turns.clear()
         schedule(tick, WAIT_S)
 
 
@@ -109,12 +111,14 @@ def update(seconds: float = float("inf")) -> float | None:
     live.sort(key=lambda obj: not (_state.job and _state.job.uid == obj.session_uid))
     _state.writing = True
     try:
-        done = all(_serve(armature, deadline) for armature in live)
+        done, turns = True, -1
+        while done and turns < (turns := _state.turns.total()):
+            done = all(_serve(armature, deadline) for armature in live)
         if live:
             bpy.context.evaluated_depsgraph_get()  # and its own, while they do not count
     finally:
         _state.writing = False
-    if _state.served or shown != list(map(status, live)):
+    if _state.turns or shown != list(map(status, live)):
         redraw()
     if done:
         _state.edited_at = None
@@ -144,15 +148,16 @@ def _serve(armature: bpy.types.Object, deadline: float) -> bool:
         assert _state.job
         for fraction in _state.job.steps:
             if time.monotonic() > deadline:
-                watched.status = Status(f"Updating {fraction:.0%}", "SORTTIME")
+                watched.status = Status("Updating", "SORTTIME", fraction)
                 return False
     except Exception as error:  # a timer has no one else to tell
         if not isinstance(error, api.FootfallError):
             traceback.print_exc()
         watched.failure = digest, f"Not updated. {error}"
         watched.status = Status(watched.failure[1], "ERROR")
+    else:
+        _state.turns[uid] += 1
     _drop_job()
-    _state.served.add(uid)
     return True
 
 
@@ -169,7 +174,7 @@ def _is_due(
     watched.failure, keys, uid = None, _keys_hash(armature), armature.session_uid
     # Keys that it does not know came with the file or from a script, and stay until an edit.
     unknown = keys not in watched.made_from
-    if uid in _state.served or (unknown and uid not in switched_on):
+    if _state.turns[uid] >= MOST_TURNS or (unknown and uid not in switched_on):
         watched.made_from[keys] = digest
     return watched.made_from.get(keys) != digest
 
@@ -181,7 +186,8 @@ def _pause(armature: bpy.types.Object, *, retake: bool) -> str | None:
     if animation and animation.use_tweak_mode:
         return "The NLA is in Tweak Mode."
     if is_edited(armature, retake=retake):
-        return "Keys were edited by hand. Generate Gait keeps them and goes on in a new action."
+        button = "Regenerate Range" if retake else "Generate Gait"
+        return f"Keys were edited by hand. {button} keeps them and goes on in a new action."
     if animation and animation.action and gait_player(armature) is None:
         return "The action is your own. Generate Gait keeps it and goes on in a new one."
     return None

@@ -50,9 +50,11 @@ def inputs_digest(armature: bpy.types.Object, keywords: Mapping[str, Any]) -> by
     if path and path.type == "CURVE":
         shaped.append(path)
     placed = [armature, path, keywords["look_at"], *(jump_markers(path) if path else ()), *shaped]
+    # Where to regenerate is no reason to, or dragging the range would sweep over approved keys.
+    asked = {**keywords, "only_frames": None}
     return _digest(
         [
-            [getattr(value, "session_uid", value) for value in keywords.values()],
+            [getattr(value, "session_uid", value) for value in asked.values()],
             (frames_per_second(scene), metres_per_unit(scene)),
             keywords["frames"] or (scene.frame_start, scene.frame_end),
             pin_state(armature),

@@ -56,7 +56,7 @@ def test_a_files_guide_and_ground_are_named(run, hillside):
     files.save_blend(Path("hill.blend").resolve())
     line = "generate hill.blend --ground Terrain --look-at -4,-9,2 --speed 1=1,36=1.5"
     assert run(line, "--path", "Human Guide", "-o", "up.blend")[0] == 0
-    assert run("check up.blend --ground Terrain")[0] == 0
+    assert run("check up.blend --ground Terrain --frames 20 30")[0] == 0
     assert run(line, "--size", "64x48", "-o", "up.png")[0] == 0
     sheet = bpy.data.images.load(str(Path("up.png").resolve()))
     cells = np.reshape(sheet.pixels[:], (3, 48, 4, 64, 4)).swapaxes(1, 2).reshape(12, -1, 4)

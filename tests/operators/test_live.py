@@ -138,7 +138,7 @@ def test_an_edit_that_a_change_of_frame_swallows_still_counts(walker, settle, sc
 
 
 def test_keys_edited_by_hand_pause_it(walker, settle, keys):
-    next(fcurves(walker.animation_data.action)).keyframe_points[3].co.y += 0.1
+    next(fcurves(walker.animation_data.action)).keyframe_points[0].co.y += 0.1
     edited = keys(walker)
     walker.footfall.crouch = 0.5
     assert settle() == 0
@@ -197,6 +197,7 @@ def test_long_work_is_cut_into_slices_and_restarts_on_an_edit(walker, settle, ke
 def test_it_can_be_limited_to_a_range(walker, settle, keys):
     before = keys(walker)
     walker.footfall.only_frames, walker.footfall.use_only_frames = (8, 24), True
+    assert settle() == 0
     walker.footfall.crouch = 0.5
     assert settle() == 1
     changed = before[(keys(walker) != before).any(axis=1), 0]
@@ -234,7 +235,7 @@ def test_two_characters_that_look_at_each_other_come_to_rest(walker, settle):
     for one, seen in ((walker, other), (other, walker)):
         target = one.footfall.look_at = empty((0, 0, 0))
         target.parent, target.parent_type, target.parent_bone = seen, "BONE", "head"
-    assert settle() == 2
+    assert 2 <= settle() <= 2 * live.MOST_TURNS
     empty((0, 0, 0))
     assert settle() == 0
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import bpy
 import pytest
 
 import footfall
 from footfall import api
+from footfall.panels import direct, gait
 from footfall.panels.base import wrap
 from footfall.panels.check import segments
+from footfall.scene.guide import GUIDE_KEYS, data_path
 
 
 def test_controls_appear_only_for_a_character(extension: None) -> None:
@@ -22,6 +25,50 @@ def test_controls_appear_only_for_a_character(extension: None) -> None:
     human = api.add_character("human")
     bpy.context.view_layer.objects.active = human.children[0]
     assert panel.poll(bpy.context)
+
+
+class Layout:
+    """Stands in for Blender's, and checks each property, operator and icon that is drawn."""
+
+    def __init__(self) -> None:
+        self.drawn: list[str] = []
+
+    def __getattr__(self, function: str):
+        def call(*arguments, **keywords):
+            known = bpy.types.UILayout.bl_rna.functions[function].parameters
+            assert set(keywords) <= set(known.keys())
+            assert "icon" not in keywords or keywords["icon"] in known["icon"].enum_items
+            if function.startswith("prop"):
+                arguments[0].path_resolve(arguments[1])
+                self.drawn.append(arguments[1])
+            elif function.startswith("operator"):
+                getattr(bpy.ops.footfall, arguments[0].removeprefix("footfall.")).get_rna_type()
+            return self
+
+        return call
+
+
+def test_each_control_is_drawn_once_from_the_character_or_the_guide(extension, monkeypatch) -> None:
+    for module in (gait, direct):
+        monkeypatch.setattr(module, "paragraph", lambda *_: None)
+    horse = api.add_character("horse")
+    bpy.ops.object.empty_add()
+    horse.footfall.look_at = bpy.context.active_object
+
+    def drawn() -> list[str]:
+        layout = Layout()
+        for name in ("gait", "direct", "footprints", "range", "style", "keyframes", "advanced"):
+            panel = getattr(bpy.types, f"FOOTFALL_PT_{name}")
+            panel.draw(SimpleNamespace(layout=layout, bl_label=panel.bl_label), bpy.context)
+        return layout.drawn
+
+    assert set(map(drawn().count, GUIDE_KEYS)) == {1}
+    bpy.ops.footfall.add_guide()
+    for key in GUIDE_KEYS:
+        bpy.ops.footfall.move_to_guide(key=key)
+    bpy.ops.footfall.add_jump()
+    assert set(drawn()) >= {*map(data_path, GUIDE_KEYS), '["footfall_height"]'}
+    assert not set(drawn()) & set(GUIDE_KEYS)
 
 
 def test_disabling_leaves_nothing_behind(extension: None) -> None:
