@@ -74,7 +74,7 @@ def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]
         start = -np.inf if retake.start_s is None else retake.start_s + HALF_CHANGE * tick
         end = np.inf if retake.end_s is None else retake.end_s - 1.5 * HALF_CHANGE * tick
         approved = (times_s < start) | (times_s > end)
-        noted = set(gaits[(times_s > start) & (times_s < end + HALF_CHANGE * tick)].tolist())
+        noted = set(gaits[np.abs(times_s - (start + end) / 2) < tick].tolist())
         for column, chosen in enumerate((gaits, leads), start=1):
             keys = [(change[0], change[column]) for change in retake.earlier.gaits]
             chosen[approved] = _held(keys, times_s)[approved]

@@ -14,11 +14,13 @@ from ..rigs.skeleton import BonePose
 from .leg import Joints, Leg
 from .line import distances_along
 from .score import Score
-from .stance import Moments
+from .stance import Moments, sole_points
 from .swing import Swings
 
 # The shares of a swing in which the foot gains its clearance, and gives it up.
 LEAVING, ARRIVING = 0.065, 0.1
+# The shallowest that it leaves or comes in, and in hip heights the lift of a step back or aside.
+GLIDE_SLOPE, PICKED_UP = 0.3, 0.06
 # The share over which the plane of a footprint stands for the ground, and the most in hip
 # heights that it lifts the foot on rough ground.
 NEAR_PRINT, NEAR_LIFT = 0.25, 0.06
@@ -144,13 +146,6 @@ def solve_swing(swings: Swings, moments: Moments, hurdles: Hurdles | None) -> Jo
     return _shifted(swings.leg, moments, socket, joints, shift_m)
 
 
-def sole_points(leg: Leg, moments: Moments, joints: Joints) -> Floats:
-    """The sole's outline (samples, points, 3) in character space."""
-    bones = leg.bones(moments.mount, joints)
-    sole = leg.rig.sole_points(leg.name, bones["foot"], bones.get("toe", bones["foot"]))
-    return moments.cue.spot.from_body(sole)
-
-
 def sole_clearance_m(score: Score, sole_m: Floats, *, wary: bool = False) -> Floats:
     """How far each sole (samples, points, 3) is above the ground.
 
@@ -176,21 +171,38 @@ def sole_clearance_m(score: Score, sole_m: Floats, *, wary: bool = False) -> Flo
     return lowest
 
 
-def _floor_m(leg: Leg, moments: Moments) -> Floats:
+def _floor_m(leg: Leg, moments: Moments, apart_m: Floats | float = 0.0) -> Floats:
+    """The least height for a foot that is this far along the ground from its nearer print."""
     cue, progress = moments.cue, moments.progress
     usual = cue.style.of(lambda look: look.style.leg(leg.name).clearance)
     clearance = np.maximum(usual * cue.control("step_height"), LEAST_CLEARANCE)
+    clearance *= leg.rig.hip_height_m
     airborne = np.tanh((progress / LEAVING) ** 2) * np.tanh(((1 - progress) / ARRIVING) ** 2)
-    return clearance * leg.rig.hip_height_m * airborne
+    return clearance * np.maximum(airborne, np.tanh(GLIDE_SLOPE * apart_m / clearance))
 
 
 def _clear_of_prints(swings: Swings, moments: Moments) -> tuple[Joints, BonePose]:
     """The swing, kept off the plane of its nearer footprint with no change in the foot's pitch."""
     leg, steps, progress = swings.leg, swings.steps, moments.progress
-    (joints, socket), nearer = swings.shaped(moments), moments.step + (progress > 0.5)
-    offsets = sole_points(leg, moments, joints) - steps.place_m[nearer, None]
-    height = (offsets * rotate(steps.turn[nearer], Z)[:, None]).sum(axis=-1).min(axis=1)
-    floor = _floor_m(leg, moments)
+    (joints, socket), landing = swings.shaped(moments), progress > 0.5
+    nearer = moments.step + landing
+
+    def height_m(sole_m: Floats) -> Floats:
+        offsets = sole_m - steps.place_m[nearer, None]
+        return (offsets * rotate(steps.turn[nearer], Z)[:, None]).sum(axis=-1).min(axis=1)
+
+    sole = sole_points(leg, moments, joints)
+    # The styles' shapes suit a step forward. Any other is picked up and put down as well.
+    awkward = smoothstep(1.5 - 2 * swings.middle.spot.forwardness)[moments.step]
+    if awkward.any():
+        arc = PICKED_UP * leg.rig.hip_height_m * np.sin(np.pi * progress) ** 2
+        short = arc - height_m(sole)
+        lift = awkward * (short + np.hypot(short, arc / 2)) / 2
+        joints = _shifted(leg, moments, socket, joints, np.outer(lift, Z))
+        sole = sole_points(leg, moments, joints)
+    on_print = swings.soles_at_edges_m[4 * nearer + 3 * ~landing]
+    apart_m = np.linalg.norm((sole - on_print)[..., :2], axis=-1).min(axis=1)
+    height, floor = height_m(sole), _floor_m(leg, moments, apart_m)
     # The lift sets in gradually, so that it puts no corner in the foot's path.
     short, rounding = floor - height, floor / 2 + 1e-9
     lift = np.where(short > rounding, short, (short + rounding).clip(0) ** 2 / (4 * rounding))

@@ -68,6 +68,11 @@ class Leg:
         return self.flexing * [self.build.fold.get(role, 0.0) for role in self.hinge_roles]
 
     @property
+    def own_share(self) -> float:
+        """How much of the leg's whole swing the girdle leaves to it."""
+        return 1 - self.build.girdle_share * ("girdle" in self.roles)
+
+    @property
     def foot_limits_rad(self) -> Floats:
         return self.rig.skeleton.limits_rad[self.rig.skeleton.index(self.roles["foot"])]
 

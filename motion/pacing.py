@@ -13,13 +13,15 @@ from .changes import Schedule
 from .course import Course
 from .direction import Direction
 from .relief import Relief
-from .stride import SAMPLES_PER_TICK, natural_speed_m_s, natural_stride, style_of
+from .stride import SAMPLES_PER_TICK, Scale, natural_speed_m_s, natural_stride, style_of
 
 # The most that the body moves over one foot: backward, as a share of the most forward; sideways,
 # in hip heights; and round, in radians.
-BACKWARD_STANCE, SIDEWAYS_STANCE, TURNING_STANCE = 0.55, 0.24, 0.7
+BACKWARD_STANCE, SIDEWAYS_STANCE, TURNING_STANCE = 0.42, 0.24, 0.7
 # How much each unit of slope shortens the stride.
 UPHILL, DOWNHILL = 1.0, 0.5
+# In ticks, the quickest swing of a walk; and the least duty that it goes to for that.
+QUICKEST_SWING, HURRIED_DUTY = 0.85, 0.58
 MOST_VIGOUR = 1.3
 # A walker that picks its own speed has 1 / (1 + this x slope^2) of that on the level.
 TOIL = 4.0
@@ -61,7 +63,11 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
     lengthwise = np.maximum(course.forward_m_s, -course.forward_m_s / BACKWARD_STANCE) / longest_m
     across = course.sideways_m_s / (SIDEWAYS_STANCE * rig.hip_height_m)
     around = np.abs(course.rate(course.heading_rad)) / TURNING_STANCE
-    least_hz = duty * np.maximum(lengthwise, np.maximum(across, around))
+    stances_hz = np.maximum(lengthwise, np.maximum(across, around))
+    # Quick short steps still need time in the air.
+    hurried = 1 - QUICKEST_SWING * Scale.of(rig).tick_s * np.maximum(hz, duty * stances_hz)
+    duty = np.where(own_duty > 0, duty, np.minimum(duty, hurried.clip(HURRIED_DUTY)))
+    least_hz = duty * stances_hz
 
     notices: tuple[Notice, ...] = ()
     shown = (times_s > -1e-9) & (times_s <= direction.duration_s + 1e-9)

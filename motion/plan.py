@@ -20,7 +20,7 @@ from .jumps import Flight, plan_flights
 from .lags import LagChanges, lag_changes
 from .pacing import TOIL, Pacing, plan_pacing
 from .relief import Relief, Survey, shape_relief, survey_ground, survey_slopes
-from .retake import rejoined_controls
+from .retake import haste_notices, rejoined_controls
 from .route import Route, lay_route
 from .stride import SAMPLES_PER_TICK, Scale, natural_speed_m_s, resolved, style_of
 from .tempo import Tempo, plan_tempo
@@ -84,7 +84,7 @@ def plan_performance(rig: Rig, direction: Direction) -> Plan:
         pacing = pacing._replace(vigour=np.maximum(pacing.vigour, held * lately))
     notices = (
         *(*course.notices, *schedule.notices, *speed_notices(direction, course, schedule)),
-        *(*pacing.notices, *jump_notices, *relief.notices),
+        *(*pacing.notices, *jump_notices, *relief.notices, *haste_notices(rig, direction, times_s)),
     )
     return Plan(
         rig=rig,

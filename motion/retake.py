@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from .stride import Scale
 
 # In ticks: how long the new direction takes to come in, and to go out.
 EASING = 2.5
+SHORTEST_SPAN = 1.6
 # A span whose speed must change by more than this share, to meet the approved keys, is reported.
 UNNOTICED = 0.1
 
@@ -46,6 +48,20 @@ def rejoined_controls(rig: Rig, direction: Direction, times_s: Floats) -> Direct
         elif np.any(old != new):
             keyed[name] = Keyed(times_s, old + share * (new - old))
     return replace(direction, keyed=keyed)
+
+
+def haste_notices(rig: Rig, direction: Direction, times_s: Floats) -> tuple[Notice, ...]:
+    """For a span too short to ease the controls that it changes in and out."""
+    retake, least_s = direction.retake, SHORTEST_SPAN * Scale.of(rig).tick_s
+    if not retake or retake.start_s is None or retake.end_s is None:
+        return ()
+    inside = (times_s >= retake.start_s) & (times_s <= retake.end_s)
+    changes = (np.ptp(keys.at(times_s[inside])) > 0.2 for keys in direction.keyed.values())
+    if retake.end_s - retake.start_s >= least_s or not any(changes):
+        return ()
+    frames = math.ceil(least_s * direction.fps) + 1
+    message = f"A change of style and back takes {frames} frames. Regenerate a longer range."
+    return (Notice("range_too_short", direction.frame(retake.start_s), message),)
 
 
 def rejoined_progress(

@@ -95,3 +95,10 @@ def overreach_m(leg: Leg, moments: Moments) -> Floats:
     longest = leg.chain.length_m(leg.chain.limited(joints.hinges - opened)[0])
     x, y, height = (socket.head_m - foot.head_m).T
     return height - np.sqrt((longest**2 - x**2 - y**2).clip((0.4 * longest) ** 2))
+
+
+def sole_points(leg: Leg, moments: Moments, joints: Joints) -> Floats:
+    """The sole's outline (samples, points, 3) in character space."""
+    bones = leg.bones(moments.mount, joints)
+    sole = leg.rig.sole_points(leg.name, bones["foot"], bones.get("toe", bones["foot"]))
+    return moments.cue.spot.from_body(sole)

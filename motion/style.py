@@ -157,6 +157,7 @@ class Style:
     aliases: Mapping[str, str]
     leap: LeapStyle
     poise: Mapping[str, float]  # the leg that a freeze holds up, by role as in a leap
+    widest: tuple[float, float]  # how far a leg swings forward, and back, before it is reined in
     bend: float  # the most that the back curves sideways, from hips to shoulders
 
     def timing(self, gait: str) -> Timing:
@@ -203,6 +204,7 @@ def load_style(name: str, kind: str) -> Style:
         aliases=data.get("aliases", {}),
         leap=LeapStyle(**data["leap"]),
         poise=data["poise"],
+        widest=data["widest"],
         bend=data["bend"],
     )
 

@@ -19,9 +19,9 @@ from ..rigs.rotations import Y, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .footsteps import Steps
 from .leaps import along_keys
-from .leg import Joints, Leg
+from .leg import Joints, Leg, Placed
 from .score import Cue, Score
-from .stance import Moments, solve_stance
+from .stance import Moments, sole_points, solve_stance
 from .stride import Scale, style_of
 from .style import Keys, LegStyle, is_fore, side
 
@@ -74,33 +74,44 @@ class Swings:
         return np.mean(_ends(self.edges.cue.beat.amplitude(self.leg.name)), 0).clip(LEAST_VIGOUR)
 
     @cached_property
+    def _at_edges(self) -> tuple[Placed, BonePose]:
+        return solve_stance(self.leg, self.edges)
+
+    @cached_property
+    def soles_at_edges_m(self) -> Floats:
+        return sole_points(self.leg, self.edges, self._at_edges[0].joints)
+
+    @cached_property
     def _splines(self) -> dict[str, list[_Spline]]:
         """Each joint's course, as splines to add up."""
         leg, hip = self.leg, self.leg.rig.hip_height_m
-        (ground, fold, _), planted = solve_stance(leg, self.edges)
+        (ground, fold, _), planted = self._at_edges
         height = self.vigour * self.middle.control("step_height") ** 0.6
         # On stairs the ground shapes the swing, and the style's own lift would come on top of that.
         height /= 1 + 0.7 * self.middle.spot.stairs
         # A leg that is folded at both ends of its stance, as in a crouch, stays so in the air.
         # One that is folded at one end only, as a canter's are, lets that go gradually.
         leaving, arriving = _ends(fold.clip(0))
+        forward = self.middle.spot.forwardness.clip(0, 1)
         kept = np.minimum(leaving, arriving)
 
         def hinge(i: int) -> Shape:
             def shape(keys: Floats, _start: Floats, _end: Floats) -> Floats:
                 fading = (1 - _evenly(len(keys))) ** 3
                 folded = kept + fading * (leaving - kept) + fading[::-1] * (arriving - kept)
-                flexed = leg.flexing[i] * np.radians(self._either_way(keys, keys[::-1])) * height
+                flexed = leg.flexing[i] * np.radians(keys) * height
                 return flexed + leg.fold_shares[i] * folded
 
             return shape
 
         def curled(keys: Floats, _start: Floats, _end: Floats) -> Floats:
             # A higher step comes from the leg; the foot is as curled as it gets already.
-            return np.radians(self._either_way(keys, keys[::-1])) * np.minimum(height, 1)
+            return np.radians(keys) * np.minimum(height, 1)
 
         def swept(keys: Floats, start: Floats, end: Floats) -> Floats:
-            return start + self._either_way(keys, 1 - keys[::-1]) * (end - start)
+            # The reach past the print and back is a forward step's alone.
+            shares = _evenly(len(keys)) + forward * (keys - _evenly(len(keys)))
+            return start + shares * (end - start)
 
         def wide(keys: Floats, start: Floats, end: Floats) -> Floats:
             return (
@@ -128,9 +139,6 @@ class Swings:
             courses[role] = asked[:, i], by_role(role), hinge(i)
         return {name: self._bridged(*course) for name, course in courses.items()}
 
-    def _either_way(self, forward: Floats, backward: Floats) -> Floats:
-        return forward + (1 - self.middle.spot.forwardness.clip(-1, 1)) / 2 * (backward - forward)
-
     def _bridged(
         self, at_edges: Floats, read: Callable[[LegStyle], Keys], shape: Shape
     ) -> list[_Spline]:
@@ -155,6 +163,10 @@ class Swings:
             )
             for name, splines in self._splines.items()
         }
+        widest = np.radians(style_of(leg.rig).widest)
+        excess = at["sweep"] - _within(at["sweep"], widest, 2.5 * OVERRUN_RAD)
+        excess *= smoothstep(np.minimum(moments.progress, 1 - moments.progress) / 0.15)
+        at["sweep"], at["aim"] = at["sweep"] - excess, at["aim"] - leg.own_share * excess
         self._strike_poses(at, moments)
         joints = Joints(
             sweep=at["sweep"],
@@ -162,7 +174,9 @@ class Swings:
             spread=at["spread"],
             aim=at["aim"],
             hinges=leg.chain.limited(np.column_stack([at[role] for role in leg.hinge_roles]))[0],
-            foot=_within(at["foot"], *leg.foot_limits_rad),
+            foot=_within(
+                at["foot"], leg.foot_limits_rad + np.array([-1, 1]) * OVERRUN_RAD, OVERRUN_RAD
+            ),
             foot_give=np.column_stack([at["give_y"], at["give_z"]]),
             toe=at["toe"],
         )
@@ -179,12 +193,11 @@ class Swings:
         """Blend into the pose of a jump or a freeze, on each swing that spans one."""
         leg, steps, style = self.leg, self.steps, style_of(self.leg.rig)
         hanging = leg.chain.bearing((leg.rest("foot") - leg.rest("upper"))[None])[1]
-        own_share = 1 - leg.build.girdle_share * ("girdle" in leg.roles)
         signs = dict(zip(leg.hinge_roles, leg.flexing, strict=True))
 
         def strike(own: Bools, share: Floats, degrees: Mapping[str, Floats | float]) -> None:
             pose = {name: signs.get(name, 1) * np.radians(angle) for name, angle in degrees.items()}
-            pose["aim"] = hanging + own_share * pose["sweep"]
+            pose["aim"] = hanging + leg.own_share * pose["sweep"]
             for name in pose.keys() & at.keys():
                 at[name][own] += share * (pose[name] - at[name][own])
 
@@ -209,10 +222,10 @@ def _ends(at_edges: Floats) -> tuple[Floats, Floats]:
     return at_edges[3::4][:-1], at_edges[0::4][1:]
 
 
-def _within(angle_rad: Floats, low: float, high: float) -> Floats:
-    """Unchanged to a little past the limits, and slowed to a stop just beyond."""
-    free = angle_rad.clip(low - OVERRUN_RAD, high + OVERRUN_RAD)
-    return free + OVERRUN_RAD * np.tanh((angle_rad - free) / OVERRUN_RAD)
+def _within(angle_rad: Floats, free_rad: Floats, room_rad: float) -> Floats:
+    """Unchanged within a range, and slowed to a stop in this much room beyond it."""
+    free = angle_rad.clip(*free_rad)
+    return free + room_rad * np.tanh((angle_rad - free) / room_rad)
 
 
 def _in_lane(leg: Leg, socket: BonePose, joints: Joints, lane_x: Floats) -> Joints:
