@@ -115,6 +115,12 @@ def is_edited(armature: bpy.types.Object, *, retake: bool = False) -> bool:
     return not expected or expected != _hash(player.action, {})
 
 
+def stamped_hash(action: bpy.types.Action) -> str:
+    """Of the keys as Footfall last left them; empty if it never did."""
+    stamp = _stamp_of(action)
+    return str(stamp.get("hash") or stamp.get(RETAKE_HASH, ""))
+
+
 def _rewritable(armature: bpy.types.Object, frames: tuple[int, int]) -> bpy.types.Action | None:
     # Muted, stashed and locked strips are ones that the animator has put away to keep.
     animation = armature.animation_data

@@ -17,9 +17,9 @@ from .armature import read_rig_map
 from .channels import AXIS_ANGLE, EULER, LOCATION, size_m
 from .key_table import KeyTable, write_table
 from .nla import Player, keyed_paths, playing_strips
-from .ownership import gait_player, revise
+from .ownership import gait_player, revise, stamped_hash
 from .record import Extent, armature_unit_m, mark_footfalls, read_extent, read_record, write_record
-from .retake_blend import Span, retake_channel
+from .retake_blend import Margins, Span, retake_channel
 from .retake_record import merge_records
 from .tcb_format import any_marked
 from .tcb_spline import Spline
@@ -30,12 +30,24 @@ LEAST_S, LEAST_FRAMES = 0.25, 4
 WIDEST_GAP = 0.1
 WHOLE = "Generate the whole gait"
 ROTATIONS = {"QUATERNION": QUATERNION, "AXIS_ANGLE": AXIS_ANGLE}
+MOST_REMEMBERED = 16
 
 
 class Source(NamedTuple):
     player: Player
     extent: Extent
     seams: tuple[bool, bool]
+
+
+class Approved(NamedTuple):
+    """What a span was before its first retake. Each further try at it starts from this too."""
+
+    record: Record
+    margins: Margins
+
+
+# By `_attempt`, which holds good through undo. One more fade after a file is reopened does no harm.
+_approved: dict[tuple[object, ...], Approved] = {}
 
 
 def retake_frames(armature: bpy.types.Object, only_frames: tuple[int, int]) -> tuple[int, int]:
@@ -76,7 +88,7 @@ def read_retake(
             f"Regenerate at least {least + 1} frames."
         )
     start_s, end_s = ((frame - frames[0]) / fps for frame in only_frames)
-    earlier = _record(armature, player.action, frames[0], fps)
+    earlier = _read_approved(armature, player.action, only_frames, frames[0], fps).record
     return Retake(earlier, start_s if seams[0] else None, end_s if seams[1] else None)
 
 
@@ -93,12 +105,13 @@ def deliver_retake(
 ) -> bpy.types.Action:
     """Write the span's keys, markers and record. `channels` are as for `actions.write_keys`."""
     player, extent, seams = _source(armature, only_frames)
-    span = Span(key_frames, seams, EASE_S * fps, armature_unit_m(armature))
+    earlier, margins = _read_approved(armature, player.action, only_frames, first_frame, fps)
+    span = Span(key_frames, seams, EASE_S * fps, armature_unit_m(armature), margins)
     slot = player.action_slot.identifier
     changes = list(_changes(armature, player.action, slot, channels, span))
     start_s, end_s = ((frame - first_frame) / fps for frame in only_frames)
     merged = merge_records(
-        _record(armature, player.action, first_frame, fps),
+        earlier,
         record,
         start_s if seams[0] else -math.inf,
         end_s if seams[1] else math.inf,
@@ -117,7 +130,13 @@ def deliver_retake(
         mark_footfalls(action, merged, first_frame, fps, only_frames)
         write_record(action, merged, first_frame, fps, armature, extent)
 
-    return revise(armature, player.action, change, new_action=new_action)
+    action = revise(armature, player.action, change, new_action=new_action)
+    _approved[_attempt(armature, action, only_frames, first_frame, fps)] = Approved(
+        earlier, margins
+    )
+    if len(_approved) > MOST_REMEMBERED:
+        del _approved[next(iter(_approved))]
+    return action
 
 
 def _changes(
@@ -192,13 +211,30 @@ def _require_rotation_modes(armature: bpy.types.Object, player: Player) -> None:
             )
 
 
-def _record(
-    armature: bpy.types.Object, action: bpy.types.Action, first_frame: int, fps: float
-) -> Record:
+def _read_approved(
+    armature: bpy.types.Object,
+    action: bpy.types.Action,
+    only_frames: tuple[int, int],
+    first_frame: int,
+    fps: float,
+) -> Approved:
     record = read_record(action, first_frame, fps, armature=armature)
     if record is None or set(record.prints) != set(read_rig_map(armature).leg_roles):
         raise FootfallError(f"'{action.name}' was made for other legs than these. {WHOLE} again.")
-    return record
+    known = _approved.get(_attempt(armature, action, only_frames, first_frame, fps))
+    return Approved(known.record, dict(known.margins)) if known else Approved(record, {})
+
+
+def _attempt(
+    armature: bpy.types.Object,
+    action: bpy.types.Action,
+    only_frames: tuple[int, int],
+    first_frame: int,
+    fps: float,
+) -> tuple[object, ...]:
+    """The keys that a retake left, its span, and the measures of its record."""
+    measures = first_frame, fps, armature_unit_m(armature)
+    return action.session_uid, stamped_hash(action), only_frames, measures
 
 
 def _channelbag(action: bpy.types.Action, slot: str) -> bpy.types.ActionChannelbag:

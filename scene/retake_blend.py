@@ -23,11 +23,16 @@ _FLIP = 0.5  # a rotation that jumps by this in one sample has only been written
 _SLOPE_STEP = 1 / 16  # frames
 
 
+# By curve and frames: its values and slopes just inside a seam, before any retake of the span.
+Margins = dict[tuple[str, int, bytes], tuple[Floats, Floats]]
+
+
 class Span(NamedTuple):
     frames: Floats  # of the new keys, evenly spaced
     seams: tuple[bool, bool]  # whether the performance goes on before it, and after it
     ease_frames: float
     unit_m: float  # of a bone's location
+    margins: Margins  # those that are known; the others are added
 
 
 class Retaken(NamedTuple):
@@ -82,18 +87,18 @@ class _Samples(NamedTuple):
     sign: float
     offset: float
 
-    def faded(self, end: int, frame: float, curve: bpy.types.FCurve, ease: float) -> _Samples:
+    def faded(self, end: int, frame: float, curve: bpy.types.FCurve, span: Span) -> _Samples:
         """Cross-faded from the old curve, from this frame inward.
 
         Both takes hold a planted foot in one place, so a mix of them keeps it far stiller than a
         fading offset would.
         """
-        way, ease = -1 if end else 1, min(ease, float(np.ptp(self.frames)) / 2)
+        way, ease = -1 if end else 1, min(span.ease_frames, float(np.ptp(self.frames)) / 2)
         u = (way * (self.frames - frame) / ease).clip(0)
         window = u < 1
         if window.sum() < 2:
             return self
-        u, (old, old_slopes) = u[window], _sloped(curve, self.frames[window], 1)
+        u, (old, old_slopes) = u[window], _approved(curve, self.frames[window], end, span.margins)
         if end:
             old, old_slopes = self.sign * (old - self.offset), self.sign * old_slopes
         gap = old - self.values[window]
@@ -153,7 +158,7 @@ def _retake_curve(
         assert frame is not None
         value, slope = _outer_side(curve, table, frame, end)
         table = cut(table, frame, value, slope)
-        new = new.faded(end, frame, curve, span.ease_frames)
+        new = new.faded(end, frame, curve, span)
         new = new.eased(end, frame, value, slope, span.ease_frames)
     return spliced(table, new.keys(), span.seams)
 
@@ -204,6 +209,16 @@ def _outer_side(
         elif table["interpolation"][outer] == CONSTANT:
             slope = 0
     return float(value), float(slope)
+
+
+def _approved(
+    curve: bpy.types.FCurve, frames: Floats, end: int, margins: Margins
+) -> tuple[Floats, Floats]:
+    """What to fade from. Fading from an earlier fade would steepen it each time, into a pop."""
+    key, now = (curve.data_path, curve.array_index, frames.tobytes()), _sloped(curve, frames, 1)
+    if key not in margins or abs(margins[key][0][-end] - now[0][-end]) > NEAR:
+        margins[key] = now
+    return margins[key]
 
 
 def _sloped(curve: bpy.types.FCurve, frames: Floats, way: int) -> tuple[Floats, Floats]:

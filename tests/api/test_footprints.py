@@ -109,10 +109,8 @@ def test_moved_and_turned_ones_are_trodden_on_at_any_speed(scene, species, speed
         assert (set(pinned(armature)), pin_state(armature)) == ({moved, turned}, state)
         assert_trodden(armature, moved)
         assert_trodden(armature, turned)
-        report = assert_planted(armature)
-        assert len(prints_of(armature, legs[0])) == pytest.approx(
-            len(report.contacts[legs[0]]), abs=1
-        )
+    steps = len(assert_planted(armature).contacts[legs[0]])
+    assert len(prints_of(armature, legs[0])) == pytest.approx(steps, abs=1)
 
 
 @pytest.mark.parametrize("shift", [-2, 3])

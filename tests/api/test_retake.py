@@ -101,6 +101,17 @@ def test_the_same_direction_changes_nothing_that_shows(human, evaluated):
     assert evaluated(human, range(28, 98, 3)) == pytest.approx(before, abs=5e-3)
 
 
+def test_trying_other_notes_on_the_way_leaves_no_trace(human, evaluated):
+    for key in curve_of(human.animation_data.action, "head").keyframe_points:
+        key.co_ui.y += 0.1
+    note(human)
+    seams = (*range(30, 36), *range(90, 96))
+    first = evaluated(human, seams)
+    for crouch in (0.1, 0.8, 0.5):
+        note(human, crouch=crouch)
+    assert evaluated(human, seams) == pytest.approx(first, abs=1e-4)
+
+
 def test_a_second_note_joins_the_first(human):
     action = note(human, crouch=0.6).action
     keys = keys_outside(action, (60, 110))

@@ -31,7 +31,7 @@ def rig(scene):
 def retake(rig, path, values, seams=(True, True)):
     bag = next(channelbags(rig.animation_data.action))
     channel = Channel("Bone", f"{BONE}.{path}", values)
-    for index, table in retake_channel(rig, bag, channel, Span(SPAN, seams, 5, 1))[0].items():
+    for index, table in retake_channel(rig, bag, channel, Span(SPAN, seams, 5, 1, {}))[0].items():
         curve = bag.fcurves.find(channel.data_path, index=index)
         write_table(curve or bag.fcurves.new(channel.data_path, index=index), table)
 
