@@ -168,9 +168,9 @@ def add_jump(guide: bpy.types.Object, world_point: Iterable[float]) -> bpy.types
     return marker
 
 
-def jump_guide(obj: bpy.types.Object) -> bpy.types.Object | None:
+def jump_guide(obj: bpy.types.Object | None) -> bpy.types.Object | None:
     """The guide whose jump this object marks, if it is a marker."""
-    if JUMP_KEY not in obj:
+    if obj is None or JUMP_KEY not in obj:
         return None
     owner = obj.get(OWNER_KEY)
     return owner if isinstance(owner, bpy.types.Object) else obj.parent
