@@ -36,7 +36,7 @@ SHOTS = (
 SAVED_SHOT = SHOTS[1]
 FRAMES = (1, 56)
 SAVED_FRAMES = (1, 240)
-SIZE, SHOT_SIZE = (1024, 400), (768, 432)
+SIZE, SHOT_SIZE = (1024, 400), (640, 360)
 
 
 def arrange(cast: dict[str, bpy.types.Object], shot: Shot) -> None:

@@ -92,6 +92,7 @@ def _require_graphics() -> None:
 
 def _render_still(scene: bpy.types.Scene, frame: float, path: Path) -> None:
     set_render_format(scene, "PNG")
+    scene.render.image_settings.compression = 0  # it is read back at once
     scene.frame_set(math.floor(frame), subframe=frame % 1)
     bpy.ops.render.render()
     bpy.data.images["Render Result"].save_render(str(path), scene=scene)

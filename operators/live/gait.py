@@ -30,7 +30,7 @@ MOST_REMEMBERED = 256
 # One character's new keys may move what another looks at, and two may look at each other.
 MOST_TURNS = 2
 # Modal operators that hold on to data, or have work of their own in hand.
-BUSY = ("FOOTFALL_OT_", "RENDER_OT_", "SCULPT_OT_", "GRAPH_OT_", "ACTION_OT_", "POSE_OT_")
+BUSY = ("FOOTFALL_OT_", "RENDER_OT_opengl", "SCULPT_OT_", "GRAPH_OT_", "ACTION_OT_", "POSE_OT_")
 
 
 class Status(NamedTuple):

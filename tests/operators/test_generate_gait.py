@@ -132,6 +132,7 @@ def test_a_library_override_keeps_its_settings(horse: bpy.types.Object, tmp_path
     bpy.context.view_layer.objects.active = override
     ops.apply_preset(preset="Proud Trot")
     override.footfall.use_phase_offsets = True
+    ops.add_guide()
     chosen = read_options(override.footfall, "quadruped")
     ops.generate_gait(gait="pace", frames=(1, 10))
     for _ in range(2):  # the second time, with the settings untouched
@@ -140,4 +141,5 @@ def test_a_library_override_keeps_its_settings(horse: bpy.types.Object, tmp_path
 
     reopened = bpy.data.objects["Horse", None]
     assert read_options(reopened.footfall, "quadruped") == chosen
+    assert reopened.footfall.path == bpy.data.objects["Horse Guide"]
     assert last_result(reopened)["gait"] == "pace"

@@ -158,6 +158,18 @@ def test_an_action_of_the_animators_is_not_displaced(walker, settle):
     assert "your own" in live.status(walker).message
 
 
+def test_the_gait_is_rewritten_under_a_layer(walker, settle, keys):
+    animation = walker.animation_data
+    strip = animation.nla_tracks.new().strips.new("Gait", 1, animation.action)
+    animation.action, animation.action_blend_type = None, "COMBINE"
+    walker.pose.bones["head"].keyframe_insert("rotation_quaternion")
+    layer, gait, before = animation.action, strip.action, keys(walker)
+    assert (settle(), live.status(walker)) == (0, None)
+    walker.footfall.crouch = 0.5
+    assert (settle(), animation.action, strip.action) == (1, layer, gait)
+    assert not np.array_equal(keys(walker), before)
+
+
 def test_an_error_is_shown_once_and_loses_nothing(walker, settle, keys):
     before = keys(walker)
     walker.footfall.loop = True

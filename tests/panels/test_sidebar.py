@@ -68,6 +68,7 @@ def test_each_control_is_drawn_once_from_the_character_or_the_guide(extension, m
         bpy.ops.footfall.move_to_guide(key=key)
     bpy.ops.footfall.add_jump()
     assert set(drawn()) >= {*map(data_path, GUIDE_KEYS), '["footfall_height"]'}
+    bpy.ops.object.delete()
     assert not set(drawn()) & set(GUIDE_KEYS)
 
 
