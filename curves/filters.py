@@ -15,7 +15,7 @@ def smoothstep(x: Floats) -> Floats:
 
 
 def blur(values: Floats, reach: float, *, trend: bool = False) -> Floats:
-    """A Hann average. Past the ends the values hold, or with `trend` carry on as they were going."""
+    """A Hann average. Past the ends the values hold, or with `trend` go on as they were going."""
     pad = math.ceil(reach) - 1
     if pad < 1 or len(values) < 2:
         return values.astype(float)

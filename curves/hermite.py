@@ -47,11 +47,15 @@ def rounded(keys: Floats, at: Floats) -> Floats:
 
 
 def pick(values: Floats, slopes: Floats, splines: Ints, at: Floats) -> Floats:
-    """Evenly knotted splines (knots, splines), with slopes per knot step, at `at` from 0 to 1."""
+    """Some of many splines (knots, splines, ...), each at its `at` from 0 to 1.
+
+    The knots are evenly spaced, and the slopes are per knot step.
+    """
     along = at * (len(values) - 1)
     knot = np.minimum(along.astype(int), len(values) - 2)
     before, after = (knot, splines), (knot + 1, splines)
-    return segment(values[before], slopes[before], values[after], slopes[after], along - knot)
+    u = (along - knot).reshape((-1,) + (1,) * (values.ndim - 2))
+    return segment(values[before], slopes[before], values[after], slopes[after], u)
 
 
 def clamped_slopes(values: Floats, first_slope: Floats, last_slope: Floats) -> Floats:

@@ -10,8 +10,8 @@ from ..rigs.arrays import Floats
 from ..rigs.rig_map import ARM_ROLES
 from ..rigs.rotations import X, Y, Z, about, attitude, between, multiply
 from ..rigs.skeleton import BonePose, Skeleton
+from .cue import Cue
 from .idle import SWISH
-from .score import Cue
 from .stride import Scale, style_of
 from .style import side
 from .trunk import Trunk

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..curves.filters import blur, dilate, filled
 from ..curves.keyed import Signal
-from ..rigs.arrays import Floats, Ints
+from ..rigs.arrays import Floats, Ints, slices
 from .controls import FULL_CROUCH
+from .cue import Cue
 from .leg import Leg
-from .score import Cue, Score
+from .score import Score
 from .stance import Moments, overreach_m
 from .style import is_fore
 from .trunk import pose_trunk
 
 # How often each stance is tried. Lowering one end tips the other, so a rough pass comes first.
-PASSES = (3, 13)
+PASSES = (3, 13, 13, 13)
+# In hip heights: a pass that finds no foot this far out of reach is the last.
+SETTLED = 0.02
+UNCROUCHING = 0.32  # the slope that halves a crouch
 KNOTS_PER_STRIDE = 12
 # In hip heights: how far each g drops the hips in braking, and the shoulders in speeding up.
 BRAKING_DROP, DRIVING_DROP = 0.3, 0.16
@@ -38,40 +41,33 @@ class Carriage:
 def chosen_drops_m(cue: Cue) -> Floats:
     """The crouch, and the trunk's pitch with changes of speed (samples, 2)."""
     rig, surge = cue.score.rig, cue.spot.surge_g
-    drops = np.outer(FULL_CROUCH * cue.control("crouch"), (1, 1))
+    # A slope has already folded the uphill legs.
+    crouch = FULL_CROUCH * cue.control("crouch") / (1 + (cue.spot.steepness / UNCROUCHING) ** 2)
+    drops = np.outer(crouch, (1, 1))
     if rig.map.kind == "quadruped":
         firm = surge**2 / (np.abs(surge) + 0.05)
         drops += firm[:, None] * np.where(surge[:, None] < 0, (BRAKING_DROP, 0), (0, DRIVING_DROP))
     return rig.hip_height_m * drops
 
 
-def stance_moments(
-    score: Score, drops: Callable[[Cue], Floats], asked: Mapping[Leg, tuple[Ints, Floats]]
-) -> dict[Leg, Moments]:
-    """Each leg in these stances at these times. The trunk is posed once for them all."""
-    whole = Cue(score, np.concatenate([times_s for _, times_s in asked.values()]))
-    trunk, moments, start = pose_trunk(whole, drops(whole)), {}, 0
-    for leg, (step, times_s) in asked.items():
-        own = slice(start, start := start + len(step))
-        progress = score.footsteps[leg.name].progress(2 * step, whole.strides[own])
-        moments[leg] = Moments(
-            Cue(score, times_s), step, progress, leg.mount(trunk.bones).take(own)
-        )
-    return moments
-
-
 def settle_carriage(score: Score, legs: list[Leg]) -> Carriage:
-    """Each end is deep enough for every stance within half a stride, so a steady gait has one drop."""
+    """Each end is low enough for all stances within half a stride: a steady gait has one drop."""
     first, last = score.rhythm.times[[0, -1]]
     knots = np.linspace(first, last, round((last - first) * KNOTS_PER_STRIDE) + 1)
     reach = Signal(knots, np.zeros((len(knots), 2)))
     for probes in PASSES:
-        asked = {leg: _probes(score, leg, probes) for leg in legs}
-        needed = np.full((len(knots), 2), -np.inf)
-        for leg, moments in stance_moments(score, _by_strides(reach), asked).items():
-            strides, end = moments.cue.strides, int(is_fore(leg.name))
-            drops = reach.at(strides)[:, end] + overreach_m(leg, moments)
-            nearest = np.rint((strides - first) * KNOTS_PER_STRIDE).astype(int)
+        worst_m = 0.0
+        steps, times_s = zip(*(_probes(score, leg, probes) for leg in legs), strict=True)
+        whole, needed = Cue.at(score, np.concatenate(times_s)), np.full((len(knots), 2), -np.inf)
+        so_far = reach.at(whole.strides)
+        trunk = pose_trunk(whole, so_far)
+        for leg, step, own in zip(legs, steps, slices(steps), strict=True):
+            cue, end = whole.take(own), int(is_fore(leg.name))
+            progress = score.footsteps[leg.name].progress(2 * step, cue.strides)
+            moments = Moments(cue, step, progress, leg.mount(trunk.bones).take(own))
+            nearest = np.rint((cue.strides - first) * KNOTS_PER_STRIDE).astype(int)
+            short_m = overreach_m(leg, moments)
+            drops, worst_m = so_far[own, end] + short_m, max(worst_m, short_m.max())
             np.maximum.at(needed[:, end], nearest.clip(0, len(knots) - 1), drops)
         if score.rig.map.kind == "biped":
             needed[:, 1] = needed[:, 0]
@@ -79,11 +75,9 @@ def settle_carriage(score: Score, legs: list[Leg]) -> Carriage:
             [filled(end) for end in dilate(needed, KNOTS_PER_STRIDE / 2 + 1).T]
         )
         reach = Signal(knots, blur(needed, KNOTS_PER_STRIDE / 2))
+        if probes == PASSES[-1] and worst_m < SETTLED * score.rig.hip_height_m:
+            break
     return Carriage(reach)
-
-
-def _by_strides(reach_m: Signal) -> Callable[[Cue], Floats]:
-    return lambda cue: reach_m.at(cue.strides)
 
 
 def _probes(score: Score, leg: Leg, count: int) -> tuple[Ints, Floats]:

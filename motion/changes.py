@@ -27,7 +27,7 @@ HYSTERESIS = 0.75
 BOLT_G, BOLTING = 0.4, 8.0
 # In g: the cornering that puts it on the inside lead.
 LEAD_BEND = 0.05
-# In ticks: the jump's own stride starts this long before take-off, and ends this long after landing.
+# In ticks: a jump's own stride starts this long before take-off, and ends this long after landing.
 GATHER, GETAWAY = 2.2, 1.9
 
 Names = NDArray[np.str_]
@@ -41,18 +41,18 @@ class Pattern(NamedTuple):
 class Schedule(NamedTuple):
     patterns: tuple[Pattern, ...]
     lags: tuple[dict[str, float], ...]  # each one's touchdowns
-    index: Ints  # (samples,) which is in force. A change is half done where this changes
+    current: Ints  # (samples,) which is in force. A change is half done where this changes
     notices: tuple[Notice, ...]
 
     @property
     def shares(self) -> Floats:
         """(samples, patterns)"""
-        return blur(np.eye(len(self.patterns))[self.index], HALF_CHANGE * SAMPLES_PER_TICK)
+        return blur(np.eye(len(self.patterns))[self.current], HALF_CHANGE * SAMPLES_PER_TICK)
 
     def stretches(self) -> list[tuple[int, int]]:
         """The first sample of each stretch of one pattern, and which it is."""
-        starts = np.r_[0, np.flatnonzero(np.diff(self.index)) + 1]
-        return list(zip(starts.tolist(), self.index[starts].tolist(), strict=True))
+        starts = np.r_[0, np.flatnonzero(np.diff(self.current)) + 1]
+        return list(zip(starts.tolist(), self.current[starts].tolist(), strict=True))
 
 
 def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]) -> Schedule:
@@ -111,7 +111,7 @@ def speed_notices(direction: Direction, course: Course, schedule: Schedule) -> t
         return (Notice("standing", None, "The speed is 0, so the character stands idle."),)
     speeds, steady = course.effort_m_s, np.ptp(course.effort_m_s) < 1e-6 * scale.speed_m_s
     ranges = np.array([speed_range_m_s(rig, pattern.gait) for pattern in schedule.patterns])[
-        schedule.index
+        schedule.current
     ]
     backward = course.forwardness < 0.5
     high = np.where(backward, speed_range_m_s(rig, "auto")[1] / 2, ranges[:, 1]) * (1 + 1e-9)
@@ -128,7 +128,7 @@ def speed_notices(direction: Direction, course: Course, schedule: Schedule) -> t
     start, end = found[0]
     worst = start + int((speeds / high)[start:end].argmax())
     gait, speed, (low, top) = (
-        schedule.patterns[schedule.index[worst]].gait,
+        schedule.patterns[schedule.current[worst]].gait,
         speeds[worst],
         ranges[worst],
     )

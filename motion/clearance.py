@@ -16,7 +16,8 @@ from ..rigs.rotations import rotate
 from ..rigs.skeleton import BonePose
 from .appendages import pose_neck, pose_tail
 from .carriage import Carriage, chosen_drops_m
-from .score import Cue, Score
+from .cue import Cue
+from .score import Score
 from .stride import Scale
 from .trunk import Trunk, pose_trunk
 
@@ -39,7 +40,7 @@ def keep_clear(score: Score, carriage: Carriage) -> Clearance:
     if rig.map.kind == "biped" or (direction.ground is None and upright and not direction.jumps):
         return Clearance(carriage)
     step_s, margin = scale.tick_s / SAMPLES_PER_TICK, int(3 * EASING * SAMPLES_PER_TICK)
-    cue = Cue(score, step_s * np.arange(-margin, direction.duration_s / step_s + margin))
+    cue = Cue.at(score, step_s * np.arange(-margin, direction.duration_s / step_s + margin))
 
     def eased(needed: Floats) -> Floats:
         if direction.loop:
@@ -60,7 +61,7 @@ def keep_clear(score: Score, carriage: Carriage) -> Clearance:
         bones: tuple[str, ...],
         part: str,
     ) -> Signal | None:
-        angle = np.zeros(len(cue.times_s))
+        angle: Floats = np.zeros(len(cue.times_s))
         for round_ in range(ROUNDS + 1 if bones else 0):
             posed, outer = pose(cue, trunk, angle), bones[len(bones) // 2 :]
             short_m = _short_m(cue, posed, outer)
@@ -88,7 +89,8 @@ def _short_m(cue: Cue, posed: Mapping[str, BonePose], bones: tuple[str, ...]) ->
     rig = cue.score.rig
     if not bones:
         return np.zeros((len(cue.times_s), 1))
-    tips = cue.spot.from_body(np.stack([_tip_m(cue, posed, bone) for bone in bones], axis=1))
+    placed = {bone: cue.spot.from_body(posed[bone]) for bone in bones}
+    tips = np.stack([_tip_m(cue, placed, bone) for bone in bones], axis=1)
     under = tips[..., 2] - rig.thickness_m[list(map(rig.skeleton.index, bones))]
     ground = cue.score.plan.terrain.under(tips, under - 0.2 * rig.hip_height_m)
     return np.nan_to_num(ground + ROOM * rig.hip_height_m - under).clip(0)

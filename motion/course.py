@@ -92,9 +92,8 @@ class Course:
 
     @cached_property
     def standing(self) -> Bools:
-        return self.effort_m_s <= min(
-            STANDSTILL * Scale.of(self.rig).speed_m_s, self.effort_m_s.max() / 10 + 1e-9
-        )
+        crawl = float(self.effort_m_s.max()) / 10 + 1e-9  # however slow a steady walk, it is one
+        return self.effort_m_s <= min(STANDSTILL * Scale.of(self.rig).speed_m_s, crawl)
 
     @cached_property
     def forwardness(self) -> Floats:

@@ -31,8 +31,8 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
     # The network has one coupling, so a keyed one counts at its mean.
     locking = LOCKING_RATE * float(direction.control("coupling", times_s).mean())
     steps = max(STEPS_PER_STRIDE, math.ceil(locking / STEADY_STEP))
-    first, last = np.interp((0, direction.duration_s), times_s, strides)
-    first, last = round(first) - MARGIN_STRIDES, math.ceil(last) + MARGIN_STRIDES
+    shown = np.interp((0, direction.duration_s), times_s, strides).tolist()
+    first, last = round(shown[0]) - MARGIN_STRIDES, math.ceil(shown[1]) + MARGIN_STRIDES
     clock = np.arange(first * steps, last * steps + 1) / steps
 
     lags = np.tile(changes.lags[0], (len(clock), 1))

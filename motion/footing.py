@@ -20,8 +20,9 @@ from .stride import Scale
 UNEVEN, ASIDE, OFF_LEVEL = 0.003, 0.04, 0.06
 FREE_LEVEL, TOE_ROOM, HEEL_ROOM, EDGE = 0.16, 0.035, 0.02, 0.025
 STEEPEST = math.tan(math.radians(35))
-# The cost of hanging over an edge, of standing close to a drop or a riser, and of having no ground.
-OVERHANG, BRINK, CRAMPED, HOLE = 5.0, 2.0, 3.5, 1e6
+# The cost of hanging over an edge, of standing close to one, and of having no ground.
+OVERHANG, BRINK, HOLE = 5.0, 2.0, 1e6
+CRAMPED = np.array([10.0, 3.5])  # of a riser at the toe, and at the heel
 # Where else a foot tries, nearest first: (onward, aside) in hip heights.
 _TRIALS = np.array(
     sorted(
@@ -115,7 +116,7 @@ def _try(plan: Plan, leg: str, places_m: Floats, turn: Floats) -> _Holds:
     cost = (
         np.maximum(np.abs(proud[..., :4]).max(axis=-1), ends.max(axis=-1)) / UNEVEN
         + (-ends.min(axis=-1) / UNEVEN).clip(0, OVERHANG)
-        + CRAMPED * (room > EDGE).sum(axis=-1)
+        + (room > EDGE) @ CRAMPED
         + BRINK * (room < -EDGE).sum(axis=-1)
         + 40 * (np.linalg.norm(gradient, axis=-1) - STEEPEST).clip(0)
         + (level - FREE_LEVEL).clip(0) / OFF_LEVEL

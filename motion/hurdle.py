@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..curves import hermite
 from ..curves.filters import dilate, smoothstep
-from ..rigs.arrays import Bools, Floats, Ints
+from ..rigs.arrays import Bools, Floats
 from ..rigs.rotations import Y, Z, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .leg import Joints, Leg
@@ -31,14 +32,15 @@ EDGE, WAITING, SETTLING = 0.04, 0.24, 0.3
 LEAST_CLEARANCE, MOST_LIFT = 0.011, 0.6
 # How readily each joint turns to lift the foot.
 LIFTING_EASE = {"upper": 0.4, "lower": 1.0, "cannon": 1.0, "pastern": 1.0}
-GIVING_RAD = 0.8
-# Each swing is tried against the ground at this many steps. Lifting moves the foot, so it is redone.
-PROBES, ROUNDS = 24, 4
+GIVING_RAD = 0.8  # how far a joint that is straight under load gives in the air
+# Each swing is tried against the ground at this many steps. A lift moves it, so it is redone.
+PROBES, ROUNDS = 20, 4
+LONG_SOLE = 0.22  # in hip heights
 ARC = 0.4  # the share of a swing over which a lift comes and goes
 
 
 class Hurdles(NamedTuple):
-    """How far the ground moves each swing from its course (knots, swings)."""
+    """How far the ground moves each swing (knots, swings)."""
 
     lift_m: Floats
     onward: Floats  # as a share of the step
@@ -57,24 +59,33 @@ def _level_ended(keys: Floats) -> Floats:
     return slopes
 
 
-def probe_times(score: Score, leg: Leg, span_s: Floats) -> tuple[Ints, Floats, Floats]:
-    """The swing, progress and time of each probe, for the swings within the span."""
+def probe_times(score: Score, leg: Leg, span_s: Floats) -> Floats:
+    """Evenly through each swing within the span. The level plane needs none."""
     steps = score.footsteps[leg.name]
-    swings = np.flatnonzero(
-        (steps.touchdown_s[1:] > span_s[0]) & (steps.liftoff_s[:-1] < span_s[1])
+    within = (steps.touchdown_s[1:] > span_s[0]) & (steps.liftoff_s[:-1] < span_s[1])
+    lifts = 2 * np.flatnonzero(within & (score.plan.terrain.ground is not None))[:, None] + 1
+    strides = steps.events[lifts] + np.arange(1, PROBES) / PROBES * steps.spans[lifts]
+    events_s = steps.contacts_s.ravel()
+    return (
+        score.tempo.when(strides).clip(events_s[lifts] + 1e-9, events_s[lifts + 1] - 1e-9).ravel()
     )
-    step, progress = swings.repeat(PROBES - 1), np.tile(np.arange(1, PROBES) / PROBES, len(swings))
-    strides = steps.events[2 * step + 1] + progress * steps.spans[2 * step + 1]
-    return step, progress, score.tempo.when(strides)
 
 
-def find_hurdles(swings: Swings, probes: Moments) -> Hurdles:
+def solve_swing(swings: Swings, moments: Moments, probes: slice, wanted: slice) -> Joints:
+    """The joints at the `wanted` moments. The `probes` are those at `probe_times`."""
+    joints, socket = _clear_of_prints(swings, moments)
+    if not len(moments.step[probes]):
+        return joints.take(wanted)
+    hurdles = _find_hurdles(swings, moments.take(probes), joints.take(probes), socket.take(probes))
+    moments = moments.take(wanted)
+    shift_m = hurdles.at(moments, np.diff(swings.steps.place_m, axis=0))
+    return _shifted(swings.leg, moments, socket.take(wanted), joints.take(wanted), shift_m)
+
+
+def _find_hurdles(swings: Swings, probes: Moments, shaped: Joints, socket: BonePose) -> Hurdles:
     leg, hip, score = swings.leg, swings.leg.rig.hip_height_m, probes.cue.score
     lift, step_m = np.zeros((PROBES + 1, len(swings.vigour))), np.diff(swings.steps.place_m, axis=0)
-    if not len(probes.step):
-        return Hurdles(lift, lift)
-    shaped, socket = _clear_of_prints(swings, probes)
-    floor, knot = 0.8 * _floor_m(leg, probes), np.rint(probes.progress * PROBES).astype(int)
+    floor, knot = 0.8 * _floor_m(leg, probes), np.resize(np.arange(1, PROBES), len(probes.step))
     # What one probe needs is reached and left in a wide arc, within the swing.
     along = np.linspace(0, 1, PROBES + 1)
     peaks = along[1:-1, None]
@@ -85,23 +96,24 @@ def find_hurdles(swings: Swings, probes: Moments) -> Hurdles:
     clearance = sole_clearance_m(score, sole, wary=True)
     lowest = sole[..., 2].min(axis=1)
     ground = np.where(clearance < 1e5, lowest - clearance, np.nan)
-    onward, edged = _timed_for_edges(swings, probes, sole, ground)
+    onward, doubtful = _timed_for_edges(swings, probes, sole, ground)
     changed = onward.any(axis=0)[probes.step]
     for _ in range(ROUNDS):
         if changed.any():
-            joints = _shifted(leg, probes, socket, shaped, Hurdles(lift, onward).at(probes, step_m))
-            sole = sole_points(leg, probes, joints)[changed]
+            moved = probes.take(changed)
+            shift_m = Hurdles(lift, onward).at(moved, step_m)
+            joints = _shifted(leg, moved, socket.take(changed), shaped.take(changed), shift_m)
+            sole = sole_points(leg, moved, joints)
             clearance[changed] = sole_clearance_m(score, sole, wary=True)
             lowest[changed] = sole[..., 2].min(axis=1)
         short, below = np.zeros_like(lift), np.full_like(lift, -np.inf)
         below[knot, probes.step] = lowest - clearance
-        # An edge may lie anywhere between one probe and the next.
-        below[4:-4, edged] = dilate(below[:, edged], 1)[4:-4]
+        below = np.where(doubtful, dilate(below, 1), below)
         short[knot, probes.step] = (floor + below[knot, probes.step] - lowest).clip(0)
-        short[:, short.max(axis=0) < 0.001 * hip] = 0
+        short[:, short.max(axis=0) < 0.002 * hip] = 0
         if not short.any():
             break
-        needed = np.where(short > 0, lift + 1.1 * short, 0).clip(max=MOST_LIFT * hip)
+        needed = np.where(short > 0, lift + 1.15 * short, 0).clip(max=MOST_LIFT * hip)
         lift = np.maximum(lift, (needed[1:-1, None] * arcs[:, :, None]).max(axis=0))
         lift[2:-2] = np.maximum(lift[2:-2], (lift[1:-3] + lift[2:-2] + lift[3:-1]) / 3)
         changed = short.any(axis=0)[probes.step]
@@ -112,7 +124,7 @@ def _timed_for_edges(
     swings: Swings, probes: Moments, sole_m: Floats, ground_m: Floats
 ) -> tuple[Floats, Bools]:
     """A foot goes up a step before it goes on, and on before it goes down. Returns how far that
-    puts each swing ahead of its usual course, and which swings have an edge."""
+    puts each swing ahead of its usual course, and where an edge may lie between the probes."""
     hip, places, own = swings.leg.rig.hip_height_m, swings.steps.place_m, np.unique(probes.step)
     step = (places[own + 1] - places[own])[:, :2]
     length = np.linalg.norm(step, axis=1).clip(1e-9)
@@ -131,35 +143,32 @@ def _timed_for_edges(
     ends = smoothstep(progress / 0.15) * smoothstep((1 - progress) / 0.15)
     # A runner's foot has no time to wait, and goes over in its stride.
     slow = smoothstep(2 - length / (1.3 * hip)) * (length > 0.1 * hip)
-    onward, edged = np.zeros((PROBES + 1, len(places) - 1)), np.zeros(len(places) - 1, bool)
+    onward = np.zeros((PROBES + 1, len(places) - 1))
     timed = smoothstep((progress - start) / (end - start))
     onward[1:-1, own] = ((timed - usual) * ends * slow * np.maximum(up, down)).clip(-0.4, 0.4)
-    edged[own] = np.maximum(up, down) > 0
-    return onward, edged
-
-
-def solve_swing(swings: Swings, moments: Moments, hurdles: Hurdles | None) -> Joints:
-    joints, socket = _clear_of_prints(swings, moments)
-    if hurdles is None:
-        return joints
-    shift_m = hurdles.at(moments, np.diff(swings.steps.place_m, axis=0))
-    return _shifted(swings.leg, moments, socket, joints, shift_m)
+    # A riser right beside a print is no reason to snatch the foot up.
+    doubtful = np.zeros(onward.shape, bool)
+    doubtful[4:-4, own], doubtful[1:4, own] = np.maximum(up, down) > 0, (down > 0) & (up == 0)
+    return onward, doubtful
 
 
 def sole_clearance_m(score: Score, sole_m: Floats, *, wary: bool = False) -> Floats:
     """How far each sole (samples, points, 3) is above the ground.
 
-    The ground is read under three of its points. Between two that an edge parts, it is taken to
-    be as high as the higher if `wary`, and else as low as the lower.
+    The ground is read under its ends, and the middle of a long one. Between two that an edge
+    parts, it is taken to be as high as the higher if `wary`, and else as low as the lower.
     """
     if not len(sole_m):
         return np.empty(0)
     along = distances_along(sole_m[0])
     middle = int(np.abs(along - along[-1] / 2).argmin())
-    read = sole_m[:, [0, middle, -1]]
+    long = np.linalg.norm(sole_m[0, -1] - sole_m[0, 0]) > LONG_SOLE * score.rig.hip_height_m
+    corners = sorted({0, middle * bool(long), len(along) - 1})
+    read = sole_m[:, corners]
     under = np.nan_to_num(score.plan.terrain.under(read, read[..., 2]), nan=-1e6)
     lowest = (read[..., 2] - under).min(axis=1)
-    for half, points in enumerate((sole_m[:, : middle + 1], sole_m[:, middle:])):
+    for half, (first, last) in enumerate(pairwise(corners)):
+        points = sole_m[:, first : last + 1]
         run = (read[:, half + 1] - read[:, half])[:, None, :2]
         length = np.linalg.norm(run, axis=-1).clip(1e-9)
         share = ((points - read[:, half, None])[..., :2] * run).sum(axis=-1) / length**2
@@ -211,9 +220,12 @@ def _clear_of_prints(swings: Swings, moments: Moments) -> tuple[Joints, BonePose
         lift = most * np.tanh(lift / most)
         lift *= smoothstep(2 - 2 * np.minimum(progress, 1 - progress) / NEAR_PRINT)
 
-    _, up_y, up_z = _in_plane(moments, socket, joints, Z).T
+    _, up_y, up_z = _in_plane(moments, socket, joints, Z)[low := lift > 0].T
     ease = np.array([LIFTING_EASE[role] for role in ("upper", *leg.hinge_roles)])
-    aim, hinges = leg.chain.lifted(joints.aim, joints.hinges, up_y + 1j * up_z, lift, ease)
+    aim, hinges = joints.aim.copy(), joints.hinges.copy()
+    aim[low], hinges[low] = leg.chain.lifted(
+        aim[low], hinges[low], up_y + 1j * up_z, lift[low], ease
+    )
     turned = leg.chain.end_rad(aim, hinges) - leg.chain.end_rad(joints.aim, joints.hinges)
     return joints._replace(aim=aim, hinges=hinges, foot=joints.foot - turned), socket
 
@@ -230,12 +242,8 @@ def _shifted(leg: Leg, moments: Moments, socket: BonePose, joints: Joints, by_m:
     target = np.column_stack(
         [0 * up + chain.offset_m, 0 * up, -length - room * np.tanh(change / room)]
     )
-    # A joint that stays straight under load, as a carpus does, gives freely in the air.
     drawn_in = np.tanh((-change / length).clip(0) ** 1.5 / 0.15)
-    giving = (
-        leg.flexing * (leg.flexing * leg.fold_shares <= 0) * (np.array(leg.hinge_roles) == "cannon")
-    )
-    wanted = chain.unlimited(joints.hinges) + GIVING_RAD * np.outer(drawn_in, giving)
+    wanted = chain.unlimited(joints.hinges) + GIVING_RAD * np.outer(drawn_in, leg.locked)
     shares = leg.fold_shares * (leg.flexing * leg.fold_shares > 0)
     hinges = chain.reach(target, wanted, shares).hinges_rad
     aim = joints.aim + np.angle(goal / span)

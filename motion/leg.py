@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Choice, Floats
 from ..rigs.leg_ik import HingeChain
 from ..rigs.rig import Rig
 from ..rigs.rotations import X, Y, about, inverse, multiply, rotate
@@ -16,6 +16,8 @@ from ..rigs.skeleton import BonePose
 from .style import LegStyle, is_fore
 
 HINGE_ROLES = ("lower", "cannon", "pastern")
+# Past this much fold, a joint that stays straight under load may give.
+BUCKLING_RAD = 0.35
 
 
 class Joints(NamedTuple):
@@ -29,6 +31,9 @@ class Joints(NamedTuple):
     foot: Floats
     foot_give: Floats  # (samples, 2) the quaternion y and z that let a tilted leg's sole lie flat
     toe: Floats
+
+    def take(self, samples: Choice) -> Joints:
+        return Joints(*(values[samples] for values in self))
 
 
 class Placed(NamedTuple):
@@ -66,6 +71,12 @@ class Leg:
     @cached_property
     def fold_shares(self) -> Floats:
         return self.flexing * [self.build.fold.get(role, 0.0) for role in self.hinge_roles]
+
+    @cached_property
+    def locked(self) -> Floats:
+        """The sign of flexion at a joint that stays straight under load, as a carpus does."""
+        straight = (np.array(self.hinge_roles) == "cannon") & (self.flexing * self.fold_shares <= 0)
+        return self.flexing * straight
 
     @property
     def own_share(self) -> float:
@@ -110,6 +121,10 @@ class Leg:
         _, socket = self.socket(mount, wanted.sweep, wanted.rise_m)
         target = rotate(inverse(socket.turn), foot.head_m - socket.head_m)
         reach = self.chain.reach(target, wanted.hinges, self.fold_shares)
+        buckling = self.build.buckle * (reach.fold_rad - BUCKLING_RAD).clip(0) ** 2
+        if buckling.any():
+            hinges = wanted.hinges + np.outer(np.tanh(buckling), self.locked)
+            reach = self.chain.reach(target, hinges, self.fold_shares)
         pitch = self.chain.end_rad(reach.aim_rad, reach.hinges_rad)
         above = multiply(socket.turn, about(Y, reach.spread_rad), about(X, pitch))
         relative = multiply(inverse(above), foot.turn)

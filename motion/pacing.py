@@ -58,7 +58,8 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
 
     # A run's flight has no foot to reach with, so a slope takes less from its stride.
     climb = UPHILL * relief.slope.clip(0, 0.7) - DOWNHILL * relief.slope.clip(-0.7, 0)
-    hz = _on_stairs(hz * (1 + climb * np.minimum(duty / 0.55, 1)), speed, relief.tread_m)
+    hz *= 1 + climb * np.minimum(duty / 0.55, 1)
+    hz *= _stair_factor(hz, speed, relief.tread_m)
     longest_m /= 1 + climb
     lengthwise = np.maximum(course.forward_m_s, -course.forward_m_s / BACKWARD_STANCE) / longest_m
     across = course.sideways_m_s / (SIDEWAYS_STANCE * rig.hip_height_m)
@@ -74,7 +75,7 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
     limited = shown & (duty * lengthwise > hz) & ((lengthening > 1) | (own_duty > 0))
     if limited.any():
         worst = int(limited.argmax())
-        gait = schedule.patterns[schedule.index[worst]].gait
+        gait = schedule.patterns[schedule.current[worst]].gait
         length_m = speed[worst] / least_hz[worst]
         message = f"The legs reach a stride of only {length_m:.2f} m in this {gait}."
         frame = None if limited[shown].all() else direction.frame(times_s[worst])
@@ -84,8 +85,8 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
     return Pacing(period, blur(duty, SAMPLES_PER_TICK / 2), vigour, longest_m, notices)
 
 
-def _on_stairs(hz: Floats, speed_m_s: Floats, tread_m: Floats) -> Floats:
-    """Each foot takes a whole number of pairs of steps, so that both keep their place on a tread."""
+def _stair_factor(hz: Floats, speed_m_s: Floats, tread_m: Floats) -> Floats:
+    """Each foot takes whole pairs of steps, so that both keep their place on a tread."""
     pairs = speed_m_s / hz / (2 * tread_m).clip(1e-9)
     fits = (tread_m > 0) & (pairs > 0.6)
-    return np.where(fits, hz * pairs.clip(1e-9) / np.floor(pairs + 0.15).clip(1), hz)
+    return np.where(fits, pairs / np.floor(pairs + 0.15).clip(1), 1)

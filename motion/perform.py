@@ -8,19 +8,20 @@ import numpy as np
 
 from ..errors import Notice
 from ..progress import Work
-from ..rigs.arrays import Bools, Floats
+from ..rigs.arrays import Floats, slices
 from ..rigs.clip import Clip
 from ..rigs.rotations import Y, about, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .appendages import pose_arms, pose_neck, pose_tail
-from .carriage import Carriage, settle_carriage, stance_moments
+from .carriage import settle_carriage
 from .clearance import keep_clear
-from .hurdle import Hurdles, find_hurdles, probe_times, solve_swing
+from .cue import Cue
+from .hurdle import probe_times, solve_swing
 from .leg import Joints, Leg
-from .score import Cue, Score
+from .score import Score
 from .stance import Moments, solve_stance
 from .swing import Swings, edge_times
-from .trunk import Trunk, pose_trunk
+from .trunk import pose_trunk
 
 
 class Performance(NamedTuple):
@@ -35,16 +36,20 @@ def perform(score: Score, times_s: Floats) -> Work[Performance]:
     carriage, neck_rad, tail_rad, notices = keep_clear(score, settle_carriage(score, legs))
     yield 0.25
 
-    edges = stance_moments(score, carriage.at, {leg: edge_times(score, leg) for leg in legs})
-    swings = [Swings(leg, edges[leg]) for leg in legs]
-    hurdles = _hurdles(score, carriage, swings, times_s[[0, -1]])
-    cue = Cue(score, times_s)
-    trunk = pose_trunk(cue, carriage.at(cue))
+    # Each pose of the trunk and each solve of a leg costs more in overhead than in samples, so the
+    # moments that shape the swings are posed along with those that are asked for.
+    edges = [edge_times(score, leg) for leg in legs]
+    probes = [probe_times(score, leg, times_s[[0, -1]]) for leg in legs]
+    parts = [times_s, *(part_s for pair in zip(edges, probes, strict=True) for part_s in pair)]
+    whole, (shown, *extras) = Cue.at(score, np.concatenate(parts)), slices(parts)
+    whole_trunk = pose_trunk(whole, carriage.at(whole))
+    cue, trunk = whole.take(shown), whole_trunk.take(shown)
     posed, misses = dict(trunk.bones), {}
-    for done, (leg, swing, hurdle) in enumerate(zip(legs, swings, hurdles, strict=True), start=1):
-        bones, misses[leg.name] = _pose_leg(cue, trunk, swing, hurdle)
+    for done, leg in enumerate(legs):
+        own = shown, *extras[2 * done : 2 * done + 2]
+        bones, misses[leg.name] = _pose_leg(leg, whole, leg.mount(whole_trunk.bones), *own)
         posed |= {leg.roles[role]: pose for role, pose in bones.items()}
-        yield 0.25 + 0.6 * done / len(legs)
+        yield 0.25 + 0.6 * (done + 1) / len(legs)
     posed |= pose_neck(cue, trunk, neck_rad.at(times_s) if neck_rad else 0.0)
     posed |= pose_tail(cue, trunk, tail_rad.at(times_s) if tail_rad else 0.0)
     posed |= pose_arms(cue, trunk)
@@ -66,37 +71,28 @@ def perform(score: Score, times_s: Floats) -> Work[Performance]:
     return Performance(clip, misses, notices)
 
 
-def _hurdles(
-    score: Score, carriage: Carriage, swings: list[Swings], span_s: Floats
-) -> list[Hurdles | None]:
-    if score.plan.terrain.ground is None:
-        return [None] * len(swings)
-    probes = [probe_times(score, swing.leg, span_s) for swing in swings]
-    whole = Cue(score, np.concatenate([times_s for _, _, times_s in probes]))
-    trunk, start, found = pose_trunk(whole, carriage.at(whole)), 0, list[Hurdles | None]()
-    for swing, (step, progress, times_s) in zip(swings, probes, strict=True):
-        mount = swing.leg.mount(trunk.bones).take(slice(start, start := start + len(step)))
-        found.append(find_hurdles(swing, Moments(Cue(score, times_s), step, progress, mount)))
-    return found
-
-
 def _pose_leg(
-    cue: Cue, trunk: Trunk, swings: Swings, hurdles: Hurdles | None
+    leg: Leg, cue: Cue, mount: BonePose, shown: slice, edges: slice, probes: slice
 ) -> tuple[dict[str, BonePose], Floats]:
-    leg = swings.leg
-    clock, mount = swings.steps.clock(cue.times_s, cue.strides), leg.mount(trunk.bones)
+    """The slices are parts of the cue. The result is for the first."""
+    steps, samples = cue.score.footsteps[leg.name], np.arange(len(cue.times_s))
+    step, planted, progress = steps.clock(cue.times_s, cue.strides)
+    # Rounding must not put the very end of a stance in the swing beside it.
+    step[edges] = np.arange(len(steps.touchdown_s)).repeat(4)
+    progress[edges] = steps.progress(2 * step[edges], cue.strides[edges])
+    moments, down = Moments(cue, step, progress, mount), planted[shown]
 
-    def moments(chosen: Bools) -> Moments:
-        part = Cue(cue.score, cue.times_s[chosen])
-        return Moments(part, clock.step[chosen], clock.progress[chosen], mount.take(chosen))
+    at_edges, at_shown = slices(parts := (samples[edges], samples[shown][down]))
+    (joints, fold, miss_m), foot = solve_stance(leg, moments.take(np.concatenate(parts)))
+    stance, miss = joints.take(at_shown), np.zeros(len(down))
+    miss[down] = miss_m[at_shown]
+    if down.all():
+        return leg.bones(mount.take(shown), stance), miss
 
-    stance, _ = solve_stance(leg, moments(clock.planted))
-    miss = np.zeros(len(cue.times_s))
-    miss[clock.planted] = stance.miss_m
-    if clock.planted.all():
-        return leg.bones(mount, stance.joints), miss
-
-    swing = solve_swing(swings, moments(~clock.planted), hurdles)
-    in_time_order = np.argsort(np.argsort(~clock.planted, kind="stable"))
-    both = zip(stance.joints, swing, strict=True)
-    return leg.bones(mount, Joints(*(np.concatenate(pair)[in_time_order] for pair in both))), miss
+    lanes_x = foot.head_m[at_edges, 0]
+    swings = Swings(leg, moments.take(edges), joints.take(at_edges), fold[at_edges], lanes_x)
+    at_probes, at_shown = slices(parts := (samples[probes], samples[shown][~down]))
+    swing = solve_swing(swings, moments.take(np.concatenate(parts)), at_probes, at_shown)
+    in_time_order = np.argsort(np.argsort(~down, kind="stable"))
+    both = (np.concatenate(pair)[in_time_order] for pair in zip(stance, swing, strict=True))
+    return leg.bones(mount.take(shown), Joints(*both)), miss

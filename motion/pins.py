@@ -21,6 +21,7 @@ REACH_ALONG, REACH_ASIDE, ABANDONED = 0.36, 0.33, 2.5
 MOST_TURN_RAD = math.radians(65)
 # A foot covers this much of a move along the way by itself; the rhythm takes up the rest.
 STRETCHED = 0.04
+SOONER = 0.2  # the most of its stance that a foot gives up
 # In strides: the most that the rhythm shifts, and how far to each side that is felt.
 MOST_DELAY, FELT = 0.6, 2.2
 
@@ -51,7 +52,7 @@ def delays_to_reach_s(plan: Plan, times_s: Floats, offsets_m: Floats, slack: flo
 
 
 def tread_on_pins(plan: Plan, leg: str, prints: Prints) -> tuple[Prints, Bools, list[Notice]]:
-    """The prints with the pins in place, which of them are pinned, and any that are out of reach."""
+    """The prints with the pins in place, which are pinned, and any that are out of reach."""
     hip, place, turn = plan.rig.hip_height_m, prints.place_m.copy(), prints.turn.copy()
     pinned, notices, matches = np.zeros(len(place), bool), [], _matches(plan, leg, prints)
     for step, pin in matches.items():
@@ -73,7 +74,10 @@ def tread_on_pins(plan: Plan, leg: str, prints: Prints) -> tuple[Prints, Bools, 
     for pin in _pins(plan, leg):
         if not any(pin is matched for matched in matches.values()):
             notices.append(_unreachable(plan, leg, pin.near_s, "has no step of its own"))
-    return prints._replace(place_m=place, turn=turn), pinned, notices
+    # A foot that has been put back is not left behind: it lifts sooner.
+    behind_s = delays_to_reach_s(plan, prints.liftoff_s, (place - prints.place_m)[:, :2], STRETCHED)
+    liftoff = prints.liftoff_s + behind_s.clip(SOONER * (prints.touchdown_s - prints.liftoff_s), 0)
+    return prints._replace(liftoff_s=liftoff, place_m=place, turn=turn), pinned, notices
 
 
 def land_on_time(plan: Plan, leg: str, prints: Prints) -> tuple[Prints, list[Notice]]:
@@ -85,7 +89,9 @@ def land_on_time(plan: Plan, leg: str, prints: Prints) -> tuple[Prints, list[Not
         before_s, after_s = touchdown[step] - liftoff[step - 1], touchdown[step + 1] - liftoff[step]
         asked_s = pin.touchdown_s - touchdown[step]
         delay_s = np.clip(asked_s, -before_s / 2, min(before_s, after_s) / 2)
-        touchdown[step], liftoff[step] = touchdown[step] + delay_s, liftoff[step] + delay_s
+        least_s = (liftoff[step] - touchdown[step]) * (1 - SOONER)
+        touchdown[step] += delay_s
+        liftoff[step] = max(liftoff[step], touchdown[step] + least_s)
         if abs(asked_s - delay_s) > 0.5 / plan.direction.fps:
             fault = f"cannot be met before frame {plan.direction.frame(touchdown[step])}"
             fault = fault.replace("before", "after") if asked_s > delay_s else fault

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
 from ..curves.filters import blur, envelope
 from ..curves.keyed import Signal
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Choice, Floats
 from ..rigs.rotations import Y, Z, about, inverse, multiply, rotate
+from ..rigs.skeleton import BonePose
 from .course import Course
 from .direction import Direction
 from .relief import Relief
@@ -21,29 +22,34 @@ from .stride import SAMPLES_PER_TICK
 BANKING, STEEPEST_BANK_RAD = 0.8, math.radians(28)
 
 
-class Spot(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Spot:
     """The route at some moments. Heading 0 faces -Y, and a positive one turns left."""
 
     position_m: Floats  # (samples, 3) on the ground
+    ends_m: Floats  # (samples, 2) the ground under the hips and the shoulders, above the position
     heading_rad: Floats
     bank_rad: Floats  # to the left
     bend: Floats  # of the back, to the left, per metre
-    ends_m: Floats  # (samples, 2) the ground under the hips and the shoulders, above the position
     slope: Floats  # uphill, the way that it faces
+    steepness: Floats  # the most, up or down, about here
     stairs: Floats  # 1 on them
     surge_g: Floats  # forward
     forwardness: Floats  # 1 going ahead, -1 going back, and 0 stepping sideways or round
 
-    @property
+    def take(self, samples: Choice) -> Spot:
+        return Spot(*(getattr(self, field.name)[samples] for field in fields(self)))
+
+    @cached_property
     def turn(self) -> Floats:
         return multiply(about(Z, self.heading_rad), about(Y, self.bank_rad))
 
     def to_body(self, points_m: Floats) -> Floats:
         return rotate(inverse(self.turn), points_m - self.position_m)
 
-    def from_body(self, points_m: Floats) -> Floats:
-        """For (samples, points, 3)."""
-        return self.position_m[:, None] + rotate(self.turn[:, None], points_m)
+    def from_body(self, pose: BonePose) -> BonePose:
+        head_m = self.position_m + rotate(self.turn, pose.head_m)
+        return BonePose(multiply(self.turn, pose.turn), head_m)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +58,7 @@ class Route:
 
     def at(self, times_s: Floats) -> Spot:
         rows = self.table.at(times_s)
-        heading, bank, bend, slope, stairs, surge, forwardness = rows[:, 5:].T
-        return Spot(
-            rows[:, :3], heading, bank, bend, rows[:, 3:5], slope, stairs, surge, forwardness
-        )
+        return Spot(rows[:, :3], rows[:, 3:5], *rows[:, 5:].T)
 
 
 def lay_route(direction: Direction, course: Course, relief: Relief) -> Route:
@@ -64,9 +67,10 @@ def lay_route(direction: Direction, course: Course, relief: Relief) -> Route:
     bank = STEEPEST_BANK_RAD * np.tanh(BANKING * np.arctan(left) / STEEPEST_BANK_RAD)
     slope = blur(relief.slope * course.forwardness, SAMPLES_PER_TICK)
     stairs = envelope((relief.tread_m > 0) * 1.0, SAMPLES_PER_TICK)
+    steepness = envelope(np.abs(relief.slope), 2 * SAMPLES_PER_TICK)
     columns = (
         *(course.place_m, relief.root_m, relief.ends_m - relief.root_m[:, None]),
-        *(course.heading_rad, bank, course.bend, slope.clip(-1, 1), stairs),
+        *(course.heading_rad, bank, course.bend, slope.clip(-1, 1), steepness, stairs),
         *(0.6 * np.tanh(forward / 0.6), course.forwardness),
     )
     return Route(Signal(course.times_s, np.column_stack(columns)))

@@ -2,32 +2,27 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from ..cpg.kuramoto import Beat, Drive, Rhythm, integrate
+from ..cpg.kuramoto import Drive, Rhythm, integrate
 from ..curves.filters import blur
 from ..curves.keyed import Signal
 from ..errors import Notice
 from ..rigs.arrays import Floats
 from ..rigs.rig import Rig
-from .blend import Blend, Look
 from .direction import Prints
 from .drive import plan_drive
 from .footing import set_down
 from .footsteps import Footsteps, Steps, plan_prints
 from .gaze import plan_gaze
-from .idle import Fidget, Idle, plan_idle
-from .lags import limb_pairs, oscillator_lags, stagger
+from .idle import Idle, plan_idle
 from .leaps import Leaps, find_leaps
 from .line import leftward
 from .pins import delays_to_reach_s, land_on_time, tempo_for_pins, tread_on_pins
 from .plan import Plan
 from .retake import rejoined_prints
-from .route import Spot
 from .stride import SAMPLES_PER_TICK
 from .style import is_fore
 from .tempo import Tempo
@@ -53,68 +48,6 @@ class Score:
     @property
     def rig(self) -> Rig:
         return self.plan.rig
-
-
-@dataclass(frozen=True, eq=False)
-class Cue:
-    """What the score says at some moments."""
-
-    score: Score
-    times_s: Floats
-
-    @cached_property
-    def strides(self) -> Floats:
-        return self.score.tempo.at(self.times_s)
-
-    @cached_property
-    def beat(self) -> Beat:
-        return self.score.rhythm.at(self.strides)
-
-    @cached_property
-    def spot(self) -> Spot:
-        return self.score.plan.route.at(self.times_s)
-
-    @cached_property
-    def style(self) -> Blend:
-        return self.score.plan.style(self.times_s)
-
-    @cached_property
-    def fidget(self) -> Fidget:
-        return self.score.idle.at(self.times_s)
-
-    @cached_property
-    def vigour(self) -> Floats:
-        return self.beat.amplitudes.mean(axis=1)
-
-    @property
-    def posture(self) -> Floats:
-        """How fully the gait's carriage replaces the rest pose."""
-        return np.minimum(self.vigour, 1.0)
-
-    def control(self, name: str) -> Floats:
-        return self.score.plan.direction.control(name, self.times_s)
-
-    def wave(
-        self, oscillator: str, path: str, delay: Floats | float = 0.0, harmonic: int = 1
-    ) -> Floats:
-        """The style's wave of that path, on that oscillator."""
-        size, peak = self.style.wave(path, harmonic)
-        return size * self.beat.wave(oscillator, peak + delay, harmonic) if size.any() else size
-
-    def lengthwise(self, oscillator: str, path: str, delay: Floats | float = 0.0) -> Floats:
-        """An up-down wave of the spine, neck or tail, whose beat lies midway between two feet's."""
-        once = self.wave(oscillator, f"{path}_once", delay)
-        return once + self.wave(oscillator, f"{path}_twice", delay - 0.25, harmonic=2)
-
-    def sideways(self, oscillator: str, path: str, delay: Floats | float = 0.0) -> Floats:
-        """A left-right wave of the neck or tail. It fades as the legs that it follows pair up."""
-        pair = limb_pairs(self.score.rig.map.kind)[oscillator == "neck"]
-
-        def apart(look: Look) -> float:
-            return math.sin(math.pi * stagger(oscillator_lags(look.touchdowns), pair))
-
-        size, peak = self.style.wave(path, gain=apart)
-        return size * self.beat.wave(oscillator, peak + delay - 0.25)
 
 
 def drive_for(plan: Plan) -> Drive:

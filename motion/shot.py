@@ -94,7 +94,7 @@ def _summary(plan: Plan) -> Summary:
     shown = np.flatnonzero((times_s > -1e-9) & (times_s < plan.direction.duration_s + 1e-9))
     speeds = np.linalg.norm(course.velocity_m_s[shown], axis=1)
     names = np.array([pattern.gait for pattern in plan.schedule.patterns])
-    gaits, weights = names[plan.schedule.index[shown]], speeds + 1e-9
+    gaits, weights = names[plan.schedule.current[shown]], speeds + 1e-9
     gait = max(names, key=lambda name: (name != JUMP, weights[gaits == name].sum()))
     order = np.argsort(speeds)
     covered = (weights * (gaits == gait))[order].cumsum()

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..rigs.arrays import Floats, Ints
+from ..rigs.arrays import Choice, Floats, Ints
 from ..rigs.rotations import X, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
+from .cue import Cue
 from .leg import Joints, Leg, Placed
-from .score import Cue
 
 # A stance that goes backward plays this much of the forward one, in reverse.
 REVERSED = 0.6
@@ -27,6 +27,10 @@ class Moments(NamedTuple):
     step: Ints
     progress: Floats
     mount: BonePose
+
+    def take(self, samples: Choice) -> Moments:
+        cue, step, progress, mount = self
+        return Moments(cue.take(samples), step[samples], progress[samples], mount.take(samples))
 
 
 def wanted_stance(
@@ -73,7 +77,7 @@ def wanted_stance(
 
 
 def solve_stance(leg: Leg, moments: Moments) -> tuple[Placed, BonePose]:
-    """The joints, and the foot bone. A foot whose joint cannot bend enough tips onto toe or heel."""
+    """The joints, and the foot bone. A foot that cannot bend enough tips onto toe or heel."""
     low, high = leg.foot_limits_rad
     tipped = np.zeros(len(moments.step))
     for _ in range(TIPPINGS + 1):
@@ -100,5 +104,6 @@ def overreach_m(leg: Leg, moments: Moments) -> Floats:
 def sole_points(leg: Leg, moments: Moments, joints: Joints) -> Floats:
     """The sole's outline (samples, points, 3) in character space."""
     bones = leg.bones(moments.mount, joints)
-    sole = leg.rig.sole_points(leg.name, bones["foot"], bones.get("toe", bones["foot"]))
-    return moments.cue.spot.from_body(sole)
+    foot = moments.cue.spot.from_body(bones["foot"])
+    toe = moments.cue.spot.from_body(bones["toe"]) if "toe" in bones else foot
+    return leg.rig.sole_points(leg.name, foot, toe)

@@ -47,12 +47,13 @@ class LegStyle:
 
     stance: Mapping[str, Keys]
     swing: Mapping[str, Keys]
-    # How the joints share the work of shortening a planted leg. This, `girdle_share` and
-    # `girdle_slide` are the animal's build, and belong in `[base]` alone.
+    # How the joints share the work of shortening a planted leg. This, `buckle`, `girdle_share`
+    # and `girdle_slide` are the animal's build, and belong in `[base]` alone.
     fold: Mapping[str, float]
     roll: Keys  # the sole's pitch on the ground, heel up
     sweep: Keys  # how far the swing has come, from 0 at lift-off to 1 at touchdown
     stretch: float = 0.0  # how far the fold may open past the stance keys before the body drops
+    buckle: float = 0.0  # how readily a straight cannon joint gives when the leg is deeply folded
     ahead: float = 0.0  # the footprint's lead on its place at rest, as a share of the stance
     lead_ahead: float = 0.0  # more of that for the second of a pair to land, and less for the first
     track: float = 1.0  # the footprint's distance from the midline, against its place at rest
@@ -140,7 +141,7 @@ class GaitStyle:
 
 @dataclass(frozen=True)
 class LeapStyle:
-    """Keys are evenly spaced through the flight. Legs go by role, with `sweep` for the whole leg."""
+    """Keys are evenly spaced through the flight. Joints go by role; `sweep` is the whole leg."""
 
     first: Mapping[str, Keys]  # the legs that land first
     last: Mapping[str, Keys]  # the legs that push off

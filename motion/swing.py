@@ -6,24 +6,27 @@ keys, and arrives with those of the next stance. So the foot lifts and lands at 
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..curves import hermite
 from ..curves.filters import smoothstep
-from ..rigs.arrays import Bools, Floats, Ints
+from ..rigs.arrays import Bools, Floats
 from ..rigs.rotations import Y, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
+from .cue import Cue
 from .footsteps import Steps
 from .leaps import along_keys
-from .leg import Joints, Leg, Placed
-from .score import Cue, Score
-from .stance import Moments, sole_points, solve_stance
+from .leg import Joints, Leg
+from .score import Score
+from .stance import Moments, sole_points
 from .stride import Scale, style_of
-from .style import Keys, LegStyle, is_fore, side
+from .style import GaitStyle, Keys, is_fore, side
 
 # In ticks. Each stance is solved at its two ends and this far inside, for the joints' speeds there.
 NUDGE = 1e-4
@@ -35,13 +38,22 @@ TUCKING, UNTUCKING = 0.25, 0.22
 
 # Keys (keys, swings) from the style's, and the value at the start and the end of each swing.
 Shape = Callable[[Floats, Floats, Floats], Floats]
+# A value at the edges, the style's keys for it, and what is made of those.
+_Course = tuple[Floats, Callable[[GaitStyle], Keys], Shape]
 
 
-def edge_times(score: Score, leg: Leg) -> tuple[Ints, Floats]:
+class _Splines(NamedTuple):
+    """Those with one number of knots. A value that has several splines is their sum."""
+
+    names: tuple[str, ...]
+    values: Floats  # (knots, swings, names)
+    slopes: Floats
+
+
+def edge_times(score: Score, leg: Leg) -> Floats:
     """Four for each stance: its two ends, and just inside them."""
     steps, nudge_s = score.footsteps[leg.name], NUDGE * Scale.of(score.rig).tick_s
-    times_s = steps.contacts_s.repeat(2, axis=1) + nudge_s * np.array([0, 1, -1, 0])
-    return np.arange(len(times_s)).repeat(4), times_s.ravel()
+    return (steps.contacts_s.repeat(2, axis=1) + nudge_s * np.array([0, 1, -1, 0])).ravel()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +61,10 @@ class Swings:
     """All of one leg's swings."""
 
     leg: Leg
-    edges: Moments  # at `edge_times`
+    edges: Moments  # at `edge_times`, as are the rest
+    ground: Joints
+    fold_rad: Floats
+    lanes_x_m: Floats
 
     @property
     def steps(self) -> Steps:
@@ -59,7 +74,7 @@ class Swings:
     def middle(self) -> Cue:
         """A swing keeps one style throughout."""
         score = self.edges.cue.score
-        return Cue(
+        return Cue.at(
             score, score.tempo.when((self.steps.events[1:-1:2] + self.steps.events[2::2]) / 2)
         )
 
@@ -74,24 +89,18 @@ class Swings:
         return np.mean(_ends(self.edges.cue.beat.amplitude(self.leg.name)), 0).clip(LEAST_VIGOUR)
 
     @cached_property
-    def _at_edges(self) -> tuple[Placed, BonePose]:
-        return solve_stance(self.leg, self.edges)
-
-    @cached_property
     def soles_at_edges_m(self) -> Floats:
-        return sole_points(self.leg, self.edges, self._at_edges[0].joints)
+        return sole_points(self.leg, self.edges, self.ground)
 
     @cached_property
-    def _splines(self) -> dict[str, list[_Spline]]:
-        """Each joint's course, as splines to add up."""
-        leg, hip = self.leg, self.leg.rig.hip_height_m
-        (ground, fold, _), planted = self._at_edges
+    def _splines(self) -> list[_Splines]:
+        leg, hip, ground = self.leg, self.leg.rig.hip_height_m, self.ground
         height = self.vigour * self.middle.control("step_height") ** 0.6
         # On stairs the ground shapes the swing, and the style's own lift would come on top of that.
         height /= 1 + 0.7 * self.middle.spot.stairs
         # A leg that is folded at both ends of its stance, as in a crouch, stays so in the air.
         # One that is folded at one end only, as a canter's are, lets that go gradually.
-        leaving, arriving = _ends(fold.clip(0))
+        leaving, arriving = _ends(self.fold_rad.clip(0))
         forward = self.middle.spot.forwardness.clip(0, 1)
         kept = np.minimum(leaving, arriving)
 
@@ -114,55 +123,52 @@ class Swings:
             return start + shares * (end - start)
 
         def wide(keys: Floats, start: Floats, end: Floats) -> Floats:
-            return (
-                start
-                + _evenly(len(keys)) * (end - start)
-                + side(leg.name) * hip * keys * self.vigour
-            )
+            outward = side(leg.name) * hip * keys * self.vigour
+            return start + _evenly(len(keys)) * (end - start) + outward
 
-        def by_role(role: str) -> Callable[[LegStyle], Keys]:
-            return lambda style: style.swing.get(role, (0,))
+        def by_role(role: str) -> Callable[[GaitStyle], Keys]:
+            return lambda style: style.leg(leg.name).swing.get(role, (0,))
 
         asked, eased = leg.chain.unlimited(ground.hinges), (0.25, 0.5, 0.75)
-        courses: dict[str, tuple[Floats, Callable[[LegStyle], Keys], Shape]] = {
-            "sweep": (ground.sweep, lambda style: style.sweep, swept),
-            "aim": (ground.aim, lambda style: style.sweep, swept),
+        courses: dict[str, _Course] = {
+            "sweep": (ground.sweep, lambda style: style.leg(leg.name).sweep, swept),
+            "aim": (ground.aim, lambda style: style.leg(leg.name).sweep, swept),
             "rise_m": (ground.rise_m, lambda _: eased, swept),
             "spread": (ground.spread, lambda _: eased, swept),
             "give_y": (ground.foot_give[:, 0], lambda _: eased, swept),
             "give_z": (ground.foot_give[:, 1], lambda _: eased, swept),
             "foot": (ground.foot, by_role("foot"), curled),
             "toe": (ground.toe, by_role("toe"), curled),
-            "lane": (planted.head_m[:, 0], lambda style: style.swing_out, wide),
+            "lane": (self.lanes_x_m, lambda style: style.leg(leg.name).swing_out, wide),
         }
         for i, role in enumerate(leg.hinge_roles):
             courses[role] = asked[:, i], by_role(role), hinge(i)
-        return {name: self._bridged(*course) for name, course in courses.items()}
+        return self._bridged(courses)
 
-    def _bridged(
-        self, at_edges: Floats, read: Callable[[LegStyle], Keys], shape: Shape
-    ) -> list[_Spline]:
-        """Carry a value from each stance's lift-off to the next one's touchdown."""
-        (start, end), strides, splines = _ends(at_edges), self.edges.cue.strides, []
-        rates = np.diff(at_edges)[::2] / np.diff(strides)[::2].clip(NUDGE / 100)
-        leaving, arriving = rates[1:-1:2], rates[2::2]
-        for weight, keys in self.middle.style.keys(lambda style: read(style.leg(self.leg.name))):
-            values = np.concatenate([start[None], shape(keys, start, end), end[None]])
-            per_knot = self.steps.spans[1::2] / (len(values) - 1)
-            slopes = hermite.clamped_slopes(values, leaving * per_knot, arriving * per_knot)
-            splines.append((weight * values, weight * slopes))
+    def _bridged(self, courses: Mapping[str, _Course]) -> list[_Splines]:
+        """Carry each value from every stance's lift-off to the next one's touchdown."""
+        nudges = np.diff(self.edges.cue.strides)[::2].clip(NUDGE / 100)
+        alike = defaultdict[int, list[tuple[str, Floats]]](list)
+        for name, (at_edges, read, shape) in courses.items():
+            (start, end), rates = _ends(at_edges), (at_edges[1::2] - at_edges[::2]) / nudges
+            for weight, keys in self.middle.style.keys(read):
+                rows = np.vstack([rates[1:-1:2], start, shape(keys, start, end), end, rates[2::2]])
+                alike[len(keys)].append((name, weight * rows))
+        splines = []
+        for count, found in alike.items():
+            names, tables = zip(*found, strict=True)
+            rows = np.stack(tables, axis=-1)
+            leaving, arriving = rows[[0, -1]] * self.steps.spans[1::2, None] / (count + 1)
+            slopes = hermite.clamped_slopes(rows[1:-1], leaving, arriving)
+            splines.append(_Splines(names, rows[1:-1], slopes))
         return splines
 
     def shaped(self, moments: Moments) -> tuple[Joints, BonePose]:
         """The joints, and the upper joint with the frame that it turns in."""
-        leg = self.leg
-        at = {
-            name: sum(
-                (hermite.pick(*spline, moments.step, moments.progress) for spline in splines),
-                np.zeros(len(moments.step)),
-            )
-            for name, splines in self._splines.items()
-        }
+        leg, at = self.leg, dict[str, Floats]()
+        for names, values, slopes in self._splines:
+            parts = hermite.pick(values, slopes, moments.step, moments.progress).T
+            at |= {name: at.get(name, 0) + part for name, part in zip(names, parts, strict=True)}
         widest = np.radians(style_of(leg.rig).widest)
         excess = at["sweep"] - _within(at["sweep"], widest, 2.5 * OVERRUN_RAD)
         excess *= smoothstep(np.minimum(moments.progress, 1 - moments.progress) / 0.15)
@@ -212,9 +218,6 @@ class Swings:
         if self.poised.any() and (is_fore(leg.name) or leg.rig.map.kind == "biped"):
             own = self.poised[moments.step]
             strike(own, np.sin(np.pi * moments.progress[own]) ** 2, style.poise)
-
-
-_Spline = tuple[Floats, Floats]  # values and slopes (knots, swings)
 
 
 def _ends(at_edges: Floats) -> tuple[Floats, Floats]:

@@ -11,8 +11,8 @@ from ..rigs.arrays import Floats
 from ..rigs.rotations import X, Z, about, attitude, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .bounce import spring_height
+from .cue import Cue
 from .lags import limb_pairs
-from .score import Cue
 from .stride import GRAVITY, style_of
 
 # The steepest that the trunk tips or yaws to put its two ends in place, as a sine.
@@ -29,6 +29,10 @@ class Trunk(NamedTuple):
     bones: dict[str, BonePose]
     angles_rad: Floats  # (samples, spine bones, 3) pitch, roll and yaw
     shoulder_bob_m: Floats  # (samples,) about its mean
+
+    def take(self, samples: slice) -> Trunk:
+        bones = {bone: pose.take(samples) for bone, pose in self.bones.items()}
+        return Trunk(bones, self.angles_rad[samples], self.shoulder_bob_m[samples])
 
 
 def pose_trunk(cue: Cue, drops_m: Floats) -> Trunk:

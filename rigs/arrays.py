@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sized
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,12 @@ Floats = NDArray[np.floating[Any]]
 Complexes = NDArray[np.complexfloating[Any, Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Choice = Bools | Ints | slice  # some of the samples
+
+
+def slices(parts: Iterable[Sized]) -> list[slice]:
+    """Where each part lies once they are joined end to end."""
+    return [slice(*ends) for ends in pairwise(accumulate(map(len, parts), initial=0))]
 
 
 def seal(record: object, **shapes: tuple[int, ...]) -> None:

@@ -8,6 +8,7 @@ unknown, the fold, to set the leg's length. The answer is therefore unique and s
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,10 @@ class HingeChain:
         hinges = len(self.limits_rad)
         seal(self, joints_m=(hinges + 2, 3), limits_rad=(hinges, 2))
 
+    @cached_property
+    def _rest(self) -> Complexes:
+        return np.diff(self.joints_m[:, 1] + 1j * self.joints_m[:, 2])
+
     @property
     def offset_m(self) -> float:
         """How far the end lies to the side of the top."""
@@ -63,10 +68,12 @@ class HingeChain:
 
     def links(self, hinges_rad: Floats) -> Complexes:
         """Each link (samples, hinges + 1), with the top joint at rest."""
-        rest = np.diff(self.joints_m[:, 1] + 1j * self.joints_m[:, 2])
-        links = np.tile(rest, (len(hinges_rad), 1))
-        links[:, 1:] *= np.exp(1j * hinges_rad.cumsum(axis=1))
-        return links
+        turned, links = (
+            hinges_rad.cumsum(axis=1),
+            np.ones((len(hinges_rad), len(self._rest)), complex),
+        )
+        links.real[:, 1:], links.imag[:, 1:] = np.cos(turned), np.sin(turned)
+        return links * self._rest
 
     def length_m(self, hinges_rad: Floats) -> Floats:
         return np.hypot(np.abs(self.links(hinges_rad).sum(axis=1)), self.offset_m)

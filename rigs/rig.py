@@ -34,7 +34,7 @@ class Rig:
 
     @cached_property
     def girdles_y_m(self) -> Floats:
-        """How far behind the origin the hips are, and the shoulders. A biped's are both its hips."""
+        """How far behind the origin the hips and shoulders are. For a biped, both are hips."""
         legs = (self.map.hind_legs[0], LEGS[self.map.kind][0])
         return np.array([self.skeleton.head(self.map.leg_roles[leg]["upper"])[1] for leg in legs])
 

@@ -11,15 +11,17 @@ IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
 
 def about(axis: Floats, angle_rad: Floats | float) -> Floats:
-    half = np.asarray(angle_rad)[..., None] / 2
-    vector = np.sin(half) * axis
-    return np.concatenate([np.broadcast_to(np.cos(half), (*vector.shape[:-1], 1)), vector], axis=-1)
+    half = np.asarray(angle_rad) / 2
+    vector = np.sin(half)[..., None] * axis
+    result = np.empty((*vector.shape[:-1], 4))
+    result[..., 0], result[..., 1:] = np.cos(half), vector
+    return result
 
 
 def _product(a: Floats, b: Floats) -> Floats:
     aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
     bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
-    result = np.empty(np.broadcast_shapes(a.shape, b.shape))
+    result = np.empty(a.shape if a.shape == b.shape else np.broadcast_shapes(a.shape, b.shape))
     result[..., 0] = aw * bw - ax * bx - ay * by - az * bz
     result[..., 1] = aw * bx + ax * bw + ay * bz - az * by
     result[..., 2] = aw * by - ax * bz + ay * bw + az * bx

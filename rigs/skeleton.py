@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Bools, Floats, seal
+from .arrays import Bools, Choice, Floats, seal
 from .rotations import IDENTITY, rotate
 
 
@@ -21,7 +21,7 @@ class BonePose(NamedTuple):
     turn: Floats  # (samples, 4)
     head_m: Floats  # (samples, 3)
 
-    def take(self, samples: Bools | slice) -> BonePose:
+    def take(self, samples: Choice) -> BonePose:
         return BonePose(self.turn[samples], self.head_m[samples])
 
 

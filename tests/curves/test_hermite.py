@@ -23,6 +23,7 @@ def test_both_slope_rules_are_exact_on_a_cubic():
 @pytest.mark.parametrize("seed", range(5))
 def test_monotone_and_rounded_curves_meet_their_ends_and_stay_within_their_keys(seed):
     keys, at = np.random.default_rng(seed).normal(size=7), np.linspace(0, 1, 200)
-    for curve in (hermite.monotone(np.linspace(0, 1, 7), keys, at), hermite.rounded(keys, at)):
+    rounded = hermite.rounded(np.outer(keys, np.ones(200)), at)
+    for curve in (hermite.monotone(np.linspace(0, 1, 7), keys, at), rounded):
         assert curve[[0, -1]] == pytest.approx(keys[[0, -1]])
         assert keys.min() - 1e-12 <= curve.min() <= curve.max() <= keys.max() + 1e-12
