@@ -17,6 +17,8 @@ from ..rigs.skeleton import BonePose
 from .appendages import pose_neck, pose_tail
 from .carriage import Carriage, chosen_drops_m
 from .cue import Cue
+from .line import leftward
+from .relief import TALLEST_STEP
 from .score import Score
 from .stride import Scale
 from .trunk import Trunk, pose_trunk
@@ -25,6 +27,7 @@ SAMPLES_PER_TICK, EASING = 4, 1.0  # the second in ticks
 # In hip heights: the room that is kept, and the least lever that a part is taken to be raised by.
 ROOM, SHORTEST_LEVER = 0.04, 0.2
 MOST_RAISED_RAD, ROUNDS = 1.4, 4
+ACROSS = np.linspace(-0.4, 0.4, 5)  # where the ground is read, in thicknesses of the part
 
 
 class Clearance(NamedTuple):
@@ -48,7 +51,9 @@ def keep_clear(score: Score, carriage: Carriage) -> Clearance:
         return envelope(needed, EASING * SAMPLES_PER_TICK)
 
     trunk, notices = pose_trunk(cue, carriage.at(cue)), []
-    short_m = _short_m(cue, trunk.bones, rig.map.spine[1:-1]).max(axis=1, initial=0)
+    # The base of the neck is too near the chest for the neck to raise.
+    belly = (*rig.map.spine[1:], *rig.map.neck[: len(rig.map.neck) // 2])
+    short_m = _short_m(cue, trunk.bones | pose_neck(cue, trunk), belly).max(axis=1)
     if short_m.any():
         # The legs have no more to give than the crouch took.
         raised_m = eased(np.minimum(short_m, chosen_drops_m(cue).min(axis=1)))
@@ -87,13 +92,19 @@ def _tip_m(cue: Cue, posed: Mapping[str, BonePose], bone: str) -> Floats:
 def _short_m(cue: Cue, posed: Mapping[str, BonePose], bones: tuple[str, ...]) -> Floats:
     """How much more room the skin at each bone's tip needs (samples, bones)."""
     rig = cue.score.rig
-    if not bones:
-        return np.zeros((len(cue.times_s), 1))
     placed = {bone: cue.spot.from_body(posed[bone]) for bone in bones}
     tips = np.stack([_tip_m(cue, placed, bone) for bone in bones], axis=1)
-    under = tips[..., 2] - rig.thickness_m[list(map(rig.skeleton.index, bones))]
-    ground = cue.score.plan.terrain.under(tips, under - 0.2 * rig.hip_height_m)
-    return np.nan_to_num(ground + ROOM * rig.hip_height_m - under).clip(0)
+    thickness, spot = rig.thickness_m[list(map(rig.skeleton.index, bones))], cue.spot
+    under, hip = tips[..., 2] - thickness, rig.hip_height_m
+    # Anything taller than a step has been reported already, so what rides higher needs no rays.
+    away = np.linalg.norm(tips[..., :2] - spot.position_m[:, None, :2], axis=-1)
+    low = under < spot.position_m[:, 2:] + 1.5 * spot.steepness[:, None] * away + TALLEST_STEP * hip
+    across = (thickness[:, None] * leftward(spot.heading_rad)[:, None])[low]
+    points = tips[low, :2] + ACROSS[:, None, None] * across
+    ground = cue.score.plan.terrain.under(points, under[low] - 0.2 * hip)
+    short_m = np.zeros_like(under)
+    short_m[low] = np.nan_to_num(ground + ROOM * hip - under[low]).max(axis=0).clip(0)
+    return short_m
 
 
 def _brushing(cue: Cue, part: str, short_m: Floats) -> list[Notice]:

@@ -27,7 +27,7 @@ from .tempo import Tempo
 # shortest step that is worth taking.
 PLACE_NOISE, SHORTEST_STEP = 0.008, 0.05
 LEAST_TURN_RAD = math.radians(8)
-# A stance is cut short where a change of gait would make it this much too long.
+# A stance is cut short where a change of gait or speed would make it this much too long.
 OVERLONG = 1.1
 # How far the feet go towards the line of the force on them, and towards square to a slope.
 BRACING, SLOPE_SETTING = 0.45, 0.3
@@ -138,12 +138,12 @@ def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str, stream: int) -> 
     height = spot.position_m[:, 2] + spot.ends_m[:, int(is_fore(leg))]
 
     firsts, lasts, kept = _worth_taking(plan, tempo, touchdown, liftoff, place, yaw)
-    return Prints(
-        touchdown[firsts],
-        liftoff[lasts],
-        np.column_stack([place, height])[kept],
-        about(Z, yaw[kept]),
+    contacts_s = _within_reach(
+        plan,
+        np.column_stack([touchdown[firsts], liftoff[lasts]]),
+        np.column_stack([touchdown, liftoff])[kept],
     )
+    return Prints(*contacts_s.T, np.column_stack([place, height])[kept], about(Z, yaw[kept]))
 
 
 def _home(plan: Plan, times_s: Floats, across_m: Floats, behind_m: float) -> tuple[Floats, Floats]:
@@ -167,15 +167,22 @@ def _stance_times(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str) -> tuple[F
     for _ in range(2):  # the duty that counts is the one at lift-off
         duty = plan.sampled(plan.pacing.duty, liftoff)
         liftoff = tempo.when(rhythm.crossings(leg, cycles + duty))
+    return touchdown, liftoff
 
+
+def _within_reach(plan: Plan, contacts_s: Floats, centred_s: Floats) -> Floats:
+    """Stances (stances, 2) cut short where the body would be too far from the foot.
+
+    Each print is midway between where the body is at its two `centred_s`.
+    """
     times_s = plan.course.times_s
     travel = integral(plan.course.effort_m_s + 1e-9, Scale.of(plan.rig).step_s)
-    start, end = (np.interp(t, times_s, travel) for t in (touchdown, liftoff))
-    longest = OVERLONG * plan.sampled(plan.pacing.longest_stance_m, (touchdown + liftoff) / 2)
-    excess = end - start - longest
-    cut = (excess > 0) & (not plan.direction.loop)
-    touchdown = np.where(cut, np.interp(start + excess / 2, travel, times_s), touchdown)
-    return touchdown, np.where(cut, np.interp(end - excess / 2, travel, times_s), liftoff)
+    centre = np.interp(centred_s, times_s, travel).mean(axis=1, keepdims=True)
+    reach = OVERLONG / 2 * np.interp(contacts_s, times_s, plan.pacing.longest_stance_m)
+    asked = np.interp(contacts_s, times_s, travel)
+    allowed = asked.clip(centre - reach, centre + reach)
+    cut = (allowed != asked) & (not plan.direction.loop)
+    return np.where(cut, np.interp(allowed, travel, times_s), contacts_s)
 
 
 def _worth_taking(

@@ -79,6 +79,6 @@ def beyond_limits_rad(rig: Rig, clip: Clip, bones: list[str]) -> Floats:
     indices = [rig.skeleton.index(bone) for bone in bones]
     parents = [rig.skeleton.parents[bone] for bone in indices]
     local = multiply(inverse(clip.turns[:, parents]), clip.turns[:, indices])
-    angles = 2 * np.arctan(local[..., 1] / local[..., 0])
+    angles = 2 * np.arctan2(local[..., 1] * np.sign(local[..., 0]), np.abs(local[..., 0]))
     low, high = rig.skeleton.limits_rad[indices].T
     return np.maximum(low - angles, angles - high)

@@ -97,9 +97,9 @@ def test_up_and_down_stairs(scene, soles, evaluated, species, speed, rise, tread
 
 
 def skin_clearance_m(soles, armature, ground, frames):
-    """The least height of each frame's skin above the ground, leaving out the feet."""
+    """The least height of each frame's skin above the ground, leaving out the legs."""
     tree, rest = soles.ground_tree(ground), soles.rest_vertices(armature)
-    body, lowest = np.flatnonzero(rest[:, 2] > 0.3)[::12], []
+    body, lowest = np.flatnonzero((rest[:, 2] > 0.45) | (rest[:, 1] > 0.9))[::5], []
     for frame in frames:
         bpy.context.scene.frame_set(frame)
         points = soles.world_vertices(soles.skins(armature))[body]
@@ -107,12 +107,22 @@ def skin_clearance_m(soles, armature, ground, frames):
     return min(lowest)
 
 
-def test_a_stalking_lion_keeps_belly_chin_and_tail_off_a_ridge(scene, soles):
-    lion = api.add_character("lion")
-    ridge = extruded([(5, 0), (-1.6, 0), (-2.5, 0.5), (-3.4, 0), (-20, 0)])
-    result = api.generate_gait(lion, speed=0.8, crouch=1, ground=ridge, frames=(1, 160))
+def rock():
+    """Narrow enough to walk over with a foot on each side."""
+    bpy.ops.mesh.primitive_cube_add(location=(0, -3, 0), scale=(0.02, 0.12, 0.36))
+    stone = bpy.context.object
+    bpy.ops.mesh.primitive_plane_add(size=40)
+    stone.select_set(True)
+    bpy.ops.object.join()
+    return bpy.context.object
+
+
+@pytest.mark.parametrize("add", [rock, lambda: stairs(0.18, 0.28)], ids=["belly", "tail"])
+def test_a_crouching_lion_keeps_its_body_off_the_ground(scene, soles, add):
+    lion, ground = api.add_character("lion"), add()
+    result = api.generate_gait(lion, speed=0.8, crouch=1, ground=ground, frames=(1, 220))
     assert "ground_contact" not in [warning.code for warning in result.warnings]
-    assert skin_clearance_m(soles, lion, ridge, range(1, 160, 3)) > 0
+    assert skin_clearance_m(soles, lion, ground, range(40, 220, 3)) > 0
 
 
 @pytest.mark.parametrize(
