@@ -24,8 +24,8 @@ from .retake_record import merge_records
 from .tcb_format import any_marked
 from .tcb_spline import Spline
 
-EASE_S = 0.2  # over which what is left of a difference at a seam fades
-LEAST_S, LEAST_FRAMES = 0.25, 4
+EASE_S = 0.2  # of cross-fade from the old curves, inside each end of the span
+LEAST_S, LEAST_FRAMES = 0.5, 4  # in less, the two fades leave no room and planted feet slide
 # In body lengths. A root that is further from the new one at a seam is not where the record says.
 WIDEST_GAP = 0.1
 WHOLE = "Generate the whole gait"
@@ -111,10 +111,7 @@ def deliver_retake(
     changes = list(_changes(armature, player.action, slot, channels, span))
     start_s, end_s = ((frame - first_frame) / fps for frame in only_frames)
     merged = merge_records(
-        earlier,
-        record,
-        start_s if seams[0] else -math.inf,
-        end_s if seams[1] else math.inf,
+        earlier, record, start_s if seams[0] else -math.inf, end_s if seams[1] else math.inf
     )
 
     def change(action: bpy.types.Action) -> None:
@@ -131,9 +128,8 @@ def deliver_retake(
         write_record(action, merged, first_frame, fps, armature, extent)
 
     action = revise(armature, player.action, change, new_action=new_action)
-    _approved[_attempt(armature, action, only_frames, first_frame, fps)] = Approved(
-        earlier, margins
-    )
+    attempt = _attempt(armature, action, only_frames, first_frame, fps)
+    _approved[attempt] = Approved(earlier, margins)
     if len(_approved) > MOST_REMEMBERED:
         del _approved[next(iter(_approved))]
     return action
