@@ -71,6 +71,10 @@ def examine(take: Take, clearance: Clearance) -> MotionReport:
 
     step_s = clip.times_s[1] - clip.times_s[0]
     stride_s = None if falls.stride is None else float(falls.stride * step_s)
+    stride_m = None if stride_s is None else stride_s * speed
+    if stride_s and not take.loops and not floor_m_s.any():  # the speed may have changed
+        start, end = soles[rig.map.hind_legs[0]][falls.strides.T, 0, :2]
+        stride_m = float(np.linalg.norm(end - start, axis=1).mean())
     return MotionReport(
         frames=(take.first_frame, round(take.frame(len(clip.times_s) - 1))),
         slide_m=max(distance for distance, _ in slides.values()),
@@ -82,7 +86,7 @@ def examine(take: Take, clearance: Clearance) -> MotionReport:
             for leg, stances in falls.stances.items()
         },
         stride_s=stride_s,
-        stride_m=None if stride_s is None else stride_s * speed,
+        stride_m=stride_m,
         speed_m_s=speed,
         pop_deg=pop_deg,
         loop_seam_deg=seam_deg,

@@ -27,7 +27,7 @@ SAMPLES_PER_TICK, EASING = 4, 1.0  # the second in ticks
 # In hip heights: the room that is kept, and the least lever that a part is taken to be raised by.
 ROOM, SHORTEST_LEVER = 0.04, 0.2
 MOST_RAISED_RAD, ROUNDS = 1.4, 4
-ACROSS = np.linspace(-0.4, 0.4, 5)  # where the ground is read, in thicknesses of the part
+ACROSS = np.linspace(-0.2, 0.2, 5)  # where the ground is read, in thicknesses of the part
 
 
 class Clearance(NamedTuple):
@@ -94,7 +94,7 @@ def _short_m(cue: Cue, posed: Mapping[str, BonePose], bones: tuple[str, ...]) ->
     rig = cue.score.rig
     placed = {bone: cue.spot.from_body(posed[bone]) for bone in bones}
     tips = np.stack([_tip_m(cue, placed, bone) for bone in bones], axis=1)
-    thickness, spot = rig.thickness_m[list(map(rig.skeleton.index, bones))], cue.spot
+    thickness, spot = np.array([rig.thickness_m[bone] for bone in bones]), cue.spot
     under, hip = tips[..., 2] - thickness, rig.hip_height_m
     # Anything taller than a step has been reported already, so what rides higher needs no rays.
     away = np.linalg.norm(tips[..., :2] - spot.position_m[:, None, :2], axis=-1)

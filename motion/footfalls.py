@@ -9,13 +9,16 @@ import numpy as np
 
 from ..rigs.arrays import Bools, Ints
 
-# A touch shorter than this share of the foot's longest whole stance is a scuff, not a footfall.
+# A touch shorter than this share of the stances on both sides of it is a scuff, not a footfall.
 SCUFF = 0.3
+# Strides within this share of the median one are averaged, so a stand does not count as one.
+ALIKE = 0.3
 
 
 class Footfalls(NamedTuple):
     stances: dict[str, Ints]  # by leg: (stances, 2) first and last sample
     stride: float | None  # in samples
+    strides: Ints  # (strides, 2) the first and last sample of those that it is the mean of
     duty: dict[str, float]
     phase: dict[str, float | None]
 
@@ -30,7 +33,8 @@ def read_footfalls(
     if loops and len(beats):
         beats = np.r_[beats, beats[0] + count - 1]
     periodic = len(beats) > 1
-    stride = float(beats[-1] - beats[0]) / (len(beats) - 1) if periodic else None
+    strides = _typical(np.column_stack([beats[:-1], beats[1:]]))
+    stride = float(np.diff(strides).mean()) if periodic else None
     window = slice(beats[0], beats[-1]) if periodic and not loops else slice(0, count - 1)
 
     duty: dict[str, float] = {}
@@ -47,7 +51,13 @@ def read_footfalls(
         if len(times):
             circle = np.exp(2j * np.pi * np.interp(times, beats, np.arange(len(beats))))
             phase[leg] = round(float(np.angle(circle.sum())) / (2 * np.pi), 3) % 1
-    return Footfalls(stances, stride, duty, phase)
+    return Footfalls(stances, stride, strides, duty, phase)
+
+
+def _typical(strides: Ints) -> Ints:
+    lengths = strides[:, 1] - strides[:, 0]
+    median = np.sort(lengths)[len(lengths) // 2] if len(lengths) else 0
+    return strides[np.abs(lengths - median) <= ALIKE * median]
 
 
 def _stances(down: Bools, substeps: int) -> Ints:
@@ -64,6 +74,8 @@ def _landings(stances: Ints, count: int, loops: bool) -> Ints:
     """The samples on which the foot lands. A stance under way at the start is not a landing."""
     starts, lengths = stances[:, 0], stances[:, 1] - stances[:, 0] + 1
     cut_short = stances[:, 1] == count - 1
-    real = cut_short | (lengths >= SCUFF * lengths.max(initial=0))
+    whole = np.where(cut_short | (starts == 0), np.inf, lengths)
+    beside = np.minimum(np.r_[np.inf, whole][:-1], np.r_[whole, np.inf][1:])
+    real = cut_short | (lengths >= SCUFF * np.minimum(beside, lengths.max(initial=0)))
     landed = starts[real & (starts > 0)]
     return np.unique(landed % (count - 1)) if loops else landed

@@ -17,7 +17,7 @@ from .sole import Sole
 
 # In hip heights: skin below this belongs to the feet, if it is this near to one.
 FOOT_HEIGHT, FOOT_RADIUS = 0.045, 0.35
-THICKNESS_SAMPLES = 1000
+MIDLINE, THICKNESS_SAMPLES = 0.035, 1000  # the first in hip heights, to each side
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +39,20 @@ class Rig:
         return np.array([self.skeleton.head(self.map.leg_roles[leg]["upper"])[1] for leg in legs])
 
     @cached_property
-    def thickness_m(self) -> Floats:
-        """How far the skin reaches beside and below each bone (bones,)."""
-        heads, along = self.skeleton.heads_m, self.skeleton.tails_m - self.skeleton.heads_m
-        offsets = self.skin_m[:: 1 + len(self.skin_m) // THICKNESS_SAMPLES, None] - heads
+    def thickness_m(self) -> dict[str, float]:
+        """How far the skin of the midline reaches below each bone of the spine, neck and tail."""
+        names = (*self.map.spine, *self.map.neck, *self.map.tail)
+        bones = list(map(self.skeleton.index, names))
+        heads = self.skeleton.heads_m[bones]
+        along = self.skeleton.tails_m[bones] - heads
+        skin = self.skin_m[np.abs(self.skin_m[:, 0]) < MIDLINE * self.hip_height_m]
+        offsets = skin[:: 1 + len(skin) // THICKNESS_SAMPLES, None] - heads
         share = (offsets * along).sum(axis=-1) / (along**2).sum(axis=-1).clip(1e-12)
         offsets -= share.clip(0, 1)[..., None] * along
         distances = np.linalg.norm(offsets, axis=-1)
-        distances[:, self.skeleton.index(self.map.root)] = np.inf
         own = (distances == distances.min(axis=1, keepdims=True)) & (offsets[..., 2] <= 0)
-        return np.where(own, distances, 0).max(axis=0, initial=0)
+        thickness = np.where(own, distances, 0).max(axis=0, initial=0)
+        return dict(zip(names, thickness.tolist(), strict=True))
 
     def sole_points(
         self, leg: str, foot: BonePose, toe: BonePose, scale: Floats | float = 1.0

@@ -201,3 +201,11 @@ def test_floating_is_found_but_a_short_range_is_not_taken_for_it(walker):
 def test_a_character_is_not_its_own_ground(scene, walker):
     bpy.ops.mesh.primitive_plane_add(size=40)
     assert not api.check_motion(walker, ground=scene.collection, frames=(1, 30)).problems
+
+
+def test_a_stand_does_not_count_as_a_stride(horse):
+    speeds = {30: 0, 60: 3.5, 170: 3.5, 200: 0}
+    trot = api.generate_gait(horse, speed=speeds, frames=(1, 260))
+    report = api.check_motion(horse)
+    assert report.stride_s == pytest.approx(trot.stride_s, rel=0.1)
+    assert report.stride_m == pytest.approx(trot.stride_m, rel=0.2)
