@@ -31,14 +31,14 @@ class Drive:
     frequency: Floats  # (steps, oscillators) omega / 2 pi
     lags: Floats  # (steps, oscillators) in cycles
     amplitude: Floats  # (steps, oscillators) R
-    coupling: float  # lambda, the same for every pair
+    coupling: Floats | float  # lambda, the same for every pair: one, or one for each step
     settling: float  # mu
 
     def __post_init__(self) -> None:
         table = (len(self.times), len(self.names))
         seal(self, times=table[:1], frequency=table, lags=table, amplitude=table)
         longest_step = np.diff(self.times).max()
-        if len(self.names) * self.coupling * longest_step > STEADY_STEP + 1e-9:
+        if len(self.names) * np.max(self.coupling) * longest_step > STEADY_STEP + 1e-9:
             raise ValueError("The drive's time step is too long for its coupling")
 
 
@@ -93,9 +93,10 @@ class Rhythm:
 def integrate(drive: Drive, start_cycle: float) -> Rhythm:
     """Run the network by RK4, from a locked start with an unlagged oscillator at `start_cycle`."""
     omega, shift = math.tau * drive.frequency, math.tau * drive.lags
-    inputs = np.stack([omega, shift, drive.amplitude], axis=1)
+    coupling = np.zeros_like(omega) + np.reshape(drive.coupling, (-1, 1))
+    inputs = np.stack([omega, shift, drive.amplitude, coupling], axis=1)
     halfway = (inputs[:-1] + inputs[1:]) / 2
-    coupling, mu = drive.coupling, drive.settling
+    mu = drive.settling
     # The part of the derivative of (theta, r, r') that is linear in them.
     linear = np.array([[0, 0, 0], [0, 0, 1], [0, -(mu**2), -1.5 * mu]])
 
@@ -103,11 +104,11 @@ def integrate(drive: Drive, start_cycle: float) -> Rhythm:
         # With z = exp(i (theta + shift)), the sum in equation 1 is Im(sum(z) / z_i).
         phasors = np.exp(1j * (state[0] + given[1]))
         rate = linear @ state
-        rate[0] = given[0] + coupling * (phasors.sum() / phasors).imag
+        rate[0] = given[0] + given[3] * (phasors.sum() / phasors).imag
         rate[2] += mu**2 * given[2]
         return rate
 
-    states, rates = np.empty_like(inputs), np.empty_like(inputs)
+    states, rates = np.empty((2, len(inputs), 3, len(drive.names)))
     states[0] = math.tau * start_cycle - shift[0], drive.amplitude[0], np.zeros(len(drive.names))
     for n, step in enumerate(np.diff(drive.times).tolist()):
         state = states[n]

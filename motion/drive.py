@@ -28,9 +28,8 @@ DETUNE_NOISE, AMPLITUDE_NOISE = 0.02, 0.09
 def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagChanges) -> Drive:
     """`vigour` goes by the tempo's samples."""
     count, times_s, strides = len(changes.names), tempo.times_s, tempo.strides
-    # The network has one coupling, so a keyed one counts at its mean.
-    locking = LOCKING_RATE * float(direction.control("coupling", times_s).mean())
-    steps = max(STEPS_PER_STRIDE, math.ceil(locking / STEADY_STEP))
+    locking = LOCKING_RATE * direction.control("coupling", times_s)
+    steps = max(STEPS_PER_STRIDE, math.ceil(locking.max() / STEADY_STEP))
     shown = np.interp((0, direction.duration_s), times_s, strides).tolist()
     first, last = round(shown[0]) - MARGIN_STRIDES, math.ceil(shown[1]) + MARGIN_STRIDES
     clock = np.arange(first * steps, last * steps + 1) / steps
@@ -61,6 +60,6 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
         frequency=frequency + DETUNE_NOISE * (detune - detune.mean(axis=1, keepdims=True)),
         lags=lags,
         amplitude=blur(asked, 0.3 * steps)[:, None] * (1 + AMPLITUDE_NOISE * effort),
-        coupling=locking / count,
+        coupling=np.interp(clock, strides, locking) / count,
         settling=SETTLING_RATE,
     )

@@ -54,3 +54,11 @@ def test_the_output_is_equation_3():
 def test_a_step_too_long_for_the_coupling_is_refused():
     with pytest.raises(ValueError, match="too long"):
         drive([0, 0, 0, 0], coupling=10.0)
+
+
+def test_the_coupling_may_change_with_time():
+    late = np.r_[np.zeros(200), np.full(201, 2.0)]
+    rhythm = integrate(drive([0, 0], hz=np.array([1.0, 1.05]), coupling=late), start_cycle=0)
+    drifted, locked = np.diff(rhythm.at(np.array([3.0, 8.0])).cycles)[:, 0]
+    assert drifted == pytest.approx(0.15)
+    assert math.tau * locked == pytest.approx(math.asin(math.tau * 0.05 / 4), abs=1e-4)
