@@ -94,11 +94,13 @@ def examine(take: Take, clearance: Clearance) -> MotionReport:
     )
 
 
-def _firm(heights: Floats, size: float) -> Bools:
+def _firm(take: Take, heights: Floats) -> Bools:
     """Which points (samples, points) bear on the ground, once the foot has settled."""
-    lowest = heights.min(axis=1)
+    lowest, size, frame = heights.min(axis=1), take.rig.height_m, take.substeps
     touching = lowest < TOUCHING * size
-    settling = np.abs(np.gradient(lowest)) > TOUCHING * size / 50 if len(lowest) > 1 else False
+    # Across whole frames, because a key's handles can level a rising foot for an instant.
+    held = np.pad(lowest, frame, "edge")
+    settling = np.abs(held[2 * frame :] - held[: -2 * frame]) > TOUCHING * size * frame / 25
     firm = touching & ~(settling & (lowest > TOUCHING * size / 20))
     return firm[:, None] & (heights < lowest[:, None] + TOUCHING * size)
 
@@ -116,7 +118,7 @@ def _floor_and_speed(
 
     steps = []
     for leg, points in soles.items():
-        firm, lowest = _firm(heights[leg], size)[::every], heights[leg][::every].argmin(axis=1)
+        firm, lowest = _firm(take, heights[leg])[::every], heights[leg][::every].argmin(axis=1)
         held = np.flatnonzero(firm[:-1].any(axis=1) & firm[1:].any(axis=1))
         steps.append(np.diff(points[::every, :, :2], axis=0)[held, lowest[held]])
     moves = np.concatenate(steps) / take.frame_s
@@ -130,7 +132,7 @@ def _slides(
     take: Take, points: Floats, heights: Floats, falls: Footfalls, leg: str
 ) -> Iterator[tuple[float, int]]:
     """Each stance's slide and first sample. Only a skating foot has no still point."""
-    firm = _firm(heights, take.rig.height_m)
+    firm = _firm(take, heights)
     for start, end in falls.stances[leg]:
         samples = np.arange(start, end + 1)
         samples = samples[(samples % take.substeps == 0) & firm[samples].any(axis=1)]

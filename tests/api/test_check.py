@@ -209,3 +209,10 @@ def test_a_stand_does_not_count_as_a_stride(horse):
     report = api.check_motion(horse)
     assert report.stride_s == pytest.approx(trot.stride_s, rel=0.1)
     assert report.stride_m == pytest.approx(trot.stride_m, rel=0.2)
+
+
+@pytest.mark.parametrize("speed", [1.8, 2.2])
+def test_a_foot_that_has_just_lifted_on_a_frame_is_not_sliding(scene, speed):
+    lion = api.add_character("lion")
+    api.generate_gait(lion, "trot", speed=speed, frames=(1, 60))
+    assert api.check_motion(lion).slide_m < 0.002
