@@ -20,8 +20,9 @@ GAIT_NUMBERS = {
     "run": 11,
 }
 LEADS = ("left", "right")
-# The strides into and out of a jump. It has no number, because no animator chooses it.
-JUMP = "jump"
+# The strides into and out of a jump, and a quadruped's walk backward. They have no number,
+# because no animator chooses them.
+JUMP, BACK = "jump", "back"
 
 # Touchdowns as fractions of a stride.
 _TOUCHDOWNS = {
@@ -36,6 +37,7 @@ _TOUCHDOWNS = {
         # No animal lands a pair of feet at the very same instant; exact twins look mechanical.
         "bound": {"LH": 0.0, "LF": 0.49, "RH": 0.02, "RF": 0.51},
         "pronk": {"LH": 0.0, "LF": 0.005, "RH": 0.015, "RF": 0.02},
+        BACK: {"LH": 0.0, "LF": 0.45, "RH": 0.5, "RF": 0.95},
         JUMP: {"LH": 0.0, "LF": 0.56, "RH": 0.05, "RF": 0.66},
     },
     "biped": {name: {"L": 0.0, "R": 0.5} for name in ("walk", "run", JUMP)},

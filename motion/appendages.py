@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from ..curves.filters import smoothstep
 from ..rigs.arrays import Floats
 from ..rigs.rig_map import ARM_ROLES
 from ..rigs.rotations import X, Y, Z, about, attitude, between, multiply
@@ -16,8 +17,8 @@ from .stride import Scale, style_of
 from .style import side
 from .trunk import Trunk
 
-# A quadruped carries its neck this much lower in a full crouch, and for each g that it speeds up.
-CROUCH_NECK_DEG, SURGE_NECK_DEG = 15.0, 28.0
+# A quadruped carries its neck this much lower in a full crouch, and as it speeds up.
+CROUCH_NECK_DEG, SURGE_NECK_DEG = 18.0, 9.0
 # The share of the body's bank that the head takes back out.
 RIGHTING = 0.5
 # In ticks, how long ago the body faced as the tip of its tail does.
@@ -34,14 +35,17 @@ def pose_neck(cue: Cue, trunk: Trunk, raised_rad: Floats | float = 0.0) -> dict[
     lowered = cue.posture * style.amount("neck.lower")
     lowered += score.leaps.pose_deg(style_of(rig).leap.neck, cue.times_s)
     if rig.map.kind == "quadruped":
-        lowered += cue.control("crouch") * CROUCH_NECK_DEG + SURGE_NECK_DEG * cue.spot.surge_g
+        lowered += cue.control("crouch") * CROUCH_NECK_DEG + SURGE_NECK_DEG * np.tanh(
+            cue.spot.surge_g / 0.3
+        )
     reach_m = rig.skeleton.head(bones[0])[1] - rig.skeleton.head(bones[-1])[1]
     levelling = (
         style.amount("neck.level") * trunk.shoulder_bob_m / max(reach_m, 0.3 * rig.hip_height_m)
     )
     steady, lag = style.amount("neck.steady")[:, None], style.amount("neck.delay")
-    # Half of a jump's pitch is too much for the neck to take out.
-    steady = steady * (1 - np.outer(score.leaps.share(cue.times_s), (0.5, 0, 0)))
+    # The neck goes up with the body into a jump, and holds the head up out of one.
+    rearing = score.leaps.share(cue.times_s) * smoothstep(-chest[:, 0] / 0.3)
+    steady = steady * (1 - np.outer(rearing, (0.5, 0, 0)))
 
     turns = []
     for i in range(len(bones)):
@@ -98,6 +102,8 @@ def pose_tail(cue: Cue, trunk: Trunk, raised_rad: Floats | float = 0.0) -> dict[
 def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
     rig, style, posture = cue.score.rig, cue.style, cue.posture
     skeleton, posed = rig.skeleton, dict[str, BonePose]()
+    poses = style_of(rig).leap.arms.items()
+    leaping = {part: cue.score.leaps.pose_deg(keys, cue.times_s) for part, keys in poses}
     for arm, roles in rig.map.arm_roles.items():
         bones = tuple(roles[role] for role in ARM_ROLES)
         swing, bend, flick = (
@@ -107,7 +113,9 @@ def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
         # Steps back or aside need little counterweight.
         swing *= 0.3 + 0.7 * cue.spot.forwardness.clip(0)
         spread = style.amount("arms.spread") + cue.fidget.breath / 2
-        spread += cue.score.leaps.pose_deg(style_of(rig).leap.arms, cue.times_s)
+        spread += leaping.get("spread", 0)
+        swing = swing * (1 - cue.score.leaps.share(cue.times_s) / 2) + leaping.get("forward", 0)
+        bend += leaping.get("elbow", 0)
         inward = posture * style.amount("arms.inward") + style.amount("arms.crossing") * swing
         elbow = STANDING_ELBOW_DEG + posture * (style.amount("arms.elbow") - STANDING_ELBOW_DEG)
         # Arms hang by gravity, so they take the chest's twist but not its lean.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..curves.filters import blur, dilate, filled
+from ..curves.filters import blur, dilate, filled, smoothstep
 from ..curves.keyed import Signal
 from ..rigs.arrays import Floats, Ints, slices
 from .controls import FULL_CROUCH
@@ -23,8 +23,11 @@ PASSES = (3, 13, 13, 13)
 SETTLED = 0.02
 UNCROUCHING = 0.32  # the slope that halves a crouch
 KNOTS_PER_STRIDE = 12
-# In hip heights: how far each g drops the hips in braking, and the shoulders in speeding up.
-BRAKING_DROP, DRIVING_DROP = 0.3, 0.16
+# In hip heights: how far each g drops the hips in braking and in a bolt, and the shoulders in an
+# easier gain of speed.
+BRAKING_DROP, BOLTING_DROP, DRIVING_DROP = 0.2, 0.12, 0.12
+# The share of a slope that the hind legs take up by folding going down, and the fore going up.
+LEVELLING = np.array([0.22, 0.08])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +38,37 @@ class Carriage:
     def at(self, cue: Cue) -> Floats:
         """How far below rest the hips, then the shoulders, ride (samples, 2)."""
         raised = self.raised_m.at(cue.times_s)[:, None] if self.raised_m else 0
-        return self.reach_m.at(cue.strides) + chosen_drops_m(cue) - raised
+        drops = self.reach_m.at(cue.strides)
+        if cue.score.rig.map.kind == "quadruped":
+            # The haunches go down with the forehand in a bolt, and the uphill end with the other.
+            spot, deeper = cue.spot, np.diff(drops)[:, 0]
+            sinking = np.maximum(_bolting(cue), smoothstep(-spot.slope / 0.3))
+            drops[:, 0] += sinking * _gently_positive(deeper, cue)
+            drops[:, 1] += smoothstep(spot.slope / 0.3) * _gently_positive(-deeper, cue) / 2
+        return drops + chosen_drops_m(cue) - raised
+
+
+def _bolting(cue: Cue) -> Floats:
+    return smoothstep((cue.spot.surge_g - 0.3) / 0.2)
+
+
+def _gently_positive(lengths_m: Floats, cue: Cue) -> Floats:
+    positive = lengths_m.clip(0)
+    return positive**2 / (positive + 0.02 * cue.score.rig.hip_height_m)
 
 
 def chosen_drops_m(cue: Cue) -> Floats:
-    """The crouch, and the trunk's pitch with changes of speed (samples, 2)."""
+    """The crouch, and the trunk's pitch with speed and slope (samples, 2)."""
     rig, surge = cue.score.rig, cue.spot.surge_g
     # A slope has already folded the uphill legs.
     crouch = FULL_CROUCH * cue.control("crouch") / (1 + (cue.spot.steepness / UNCROUCHING) ** 2)
     drops = np.outer(crouch, (1, 1))
     if rig.map.kind == "quadruped":
-        firm = surge**2 / (np.abs(surge) + 0.05)
-        drops += firm[:, None] * np.where(surge[:, None] < 0, (BRAKING_DROP, 0), (0, DRIVING_DROP))
+        firm, bolting = surge**2 / (np.abs(surge) + 0.05), _bolting(cue)
+        drops[:, 0] += firm * np.where(surge < 0, BRAKING_DROP, BOLTING_DROP * bolting)
+        drops[:, 1] += firm * (surge > 0) * DRIVING_DROP * (1 - bolting)
+        rise_m = np.diff(cue.spot.ends_m)[:, 0]
+        drops += LEVELLING * _gently_positive(np.outer(rise_m, (-1, 1)), cue) / rig.hip_height_m
     return rig.hip_height_m * drops
 
 

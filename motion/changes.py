@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cpg.gaits import JUMP, has_lead, touchdowns
-from ..curves.filters import blur, dilate, latched, runs
+from ..cpg.gaits import BACK, JUMP, has_lead, touchdowns
+from ..curves.filters import blur, dilate, filled, latched, runs
 from ..errors import FootfallError, Notice
 from ..rigs.arrays import Bools, Floats, Ints
 from ..rigs.rig import Rig
@@ -66,6 +66,8 @@ def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]
         named = gaits == name
         passing = name == "auto" or _passing_through(course, speed_range_m_s(rig, name)[0])
         gaits[named] = np.where(passing, automatic, resolved(rig, name))[named]
+    if BACK in style_of(rig).tables:
+        gaits[_backing(course) & (gaits == resolved(rig, "auto"))] = BACK
     leads = _held(direction.leads, keyed_s)
     leads = np.where(leads == "None", _inside_leads(course), leads)
 
@@ -172,6 +174,14 @@ def _passing_through(course: Course, slowest_m_s: float) -> Bools:
         halts = course.standing[start:end] | course.slowed[start:end]
         passing[start:end] = halts.any() and not course.standing.all()
     return passing
+
+
+def _backing(course: Course) -> Bools:
+    """A stand takes after the nearer of the moves on each side of it."""
+    if course.standing.all():
+        return ~course.standing
+    way = filled(np.where(course.standing, np.nan, course.forwardness))
+    return latched(way < -0.6, way > -0.3)
 
 
 def _inside_leads(course: Course) -> Names:

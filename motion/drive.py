@@ -21,6 +21,7 @@ STEPS_PER_STRIDE = 6
 LOCKING_RATE, SETTLING_RATE = 1.5, 4.0
 # The strides that a change of gait takes, and the slowest that one may make an oscillator run.
 CHANGE_STRIDES, SLOWEST = 1.4, 0.3
+FLYING_SWING = 0.68  # the share of a stride that a leg is in the air, in a gait with a lead
 # Standard deviations at full variation, as shares of the steady value.
 DETUNE_NOISE, AMPLITUDE_NOISE = 0.02, 0.09
 
@@ -29,7 +30,9 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
     """`vigour` goes by the tempo's samples."""
     count, times_s, strides = len(changes.names), tempo.times_s, tempo.strides
     locking = LOCKING_RATE * direction.control("coupling", times_s)
-    steps = max(STEPS_PER_STRIDE, math.ceil(locking.max() / STEADY_STEP))
+    steps = max(
+        STEPS_PER_STRIDE * (1 + any(changes.flying)), math.ceil(locking.max() / STEADY_STEP)
+    )
     shown = np.interp((0, direction.duration_s), times_s, strides).tolist()
     first, last = round(shown[0]) - MARGIN_STRIDES, math.ceil(shown[1]) + MARGIN_STRIDES
     clock = np.arange(first * steps, last * steps + 1) / steps
@@ -38,14 +41,15 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
     seams_s = [t for t in (direction.retake or ())[1:] if t is not None]
     held = np.r_[strides[tempo.frozen | tempo.waiting], np.interp(seams_s, times_s, strides)]
     held = np.r_[-np.inf, np.sort(held), np.inf]
-    for middle, move in zip(
-        strides[changes.starts[1:]], np.diff(changes.lags, axis=0), strict=True
-    ):
+    for change, flying in enumerate(changes.flying):
+        middle, (old, new) = strides[changes.starts[change + 1]], changes.lags[change : change + 2]
         # No change reaches into a stand, or past the end of a retake.
         before, after = held[np.searchsorted(held, middle) - np.array([1, 0])]
         start = max(min(middle - CHANGE_STRIDES / 2, after - CHANGE_STRIDES), before)
         length = min(CHANGE_STRIDES, max(after - start, CHANGE_STRIDES / 2))
-        lags += np.outer(smoothstep((clock - start) / length), move)
+        if flying and before < middle - 1.5 and after > middle + 1.5:
+            start, length = _in_one_flight(changes.names, old, new, middle)
+        lags += smoothstep((clock[:, None] - start) / length) * (new - old)
     # Each oscillator runs faster or slower as its lag moves, so coupling has only errors to mend.
     frequency = (1 - np.gradient(lags, clock, axis=0)).clip(SLOWEST)
     # Equation 2 answers late, so it is asked early.
@@ -63,3 +67,13 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
         coupling=np.interp(clock, strides, locking) / count,
         settling=SETTLING_RATE,
     )
+
+
+def _in_one_flight(
+    names: tuple[str, ...], old: Floats, new: Floats, middle: float
+) -> tuple[Floats, Floats]:
+    """The start and length of each oscillator's swing through the moment in the air near `middle`."""
+    left, right = old[names.index("LH")], old[names.index("RH")]
+    first = left if (right - left) % 1 < 0.5 else right
+    landings = first + round(middle - first) + (old - first + 0.05) % 1 - 0.05
+    return landings - FLYING_SWING, FLYING_SWING + new - old

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cpg.kuramoto import Rhythm
-from ..curves.filters import integral
+from ..curves.filters import integral, smoothstep
 from ..rigs.arrays import Bools, Floats, Ints, seal
 from ..rigs.rig_map import LEGS
 from ..rigs.rotations import Z, about
@@ -26,13 +26,17 @@ from .tempo import Tempo
 # In hip heights: the standard deviation of a footprint's place at full variation, and the
 # shortest step that is worth taking.
 PLACE_NOISE, SHORTEST_STEP = 0.008, 0.05
+# A last step shorter than this is taken as part of the one before.
+SHORTEST_CLOSING = 0.17
 LEAST_TURN_RAD = math.radians(8)
 # A stance is cut short where a change of gait or speed would make it this much too long.
 OVERLONG = 1.1
 # How far the feet go towards the line of the force on them, and towards square to a slope.
-BRACING, SLOPE_SETTING = 0.45, 0.3
+BRACING, SLOPE_SETTING = 0.35, 0.3
 # How much of a sideways stance each foot is set wider by, so as not to cross its twin.
 STRADDLE = 0.42
+# The hind and fore tracks that let one pass outside the other, and what a bank adds to each.
+PASSING_TRACKS, BANKED_TRACKS, FULL_BANK_RAD = (1.65, 0.7), (0.35, 0.22), math.radians(20)
 
 
 class StepClock(NamedTuple):
@@ -114,6 +118,12 @@ def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str, stream: int) -> 
 
     x, y, _ = rig.skeleton.head(rig.map.leg_roles[leg]["foot"])
     narrowing = (1 - style.of(lambda look: look.style.leg(leg).track)) * np.minimum(vigour, 1)
+    # Legs that pass each other by a hair in a steady, straight gait are given more room elsewhere.
+    narrowing -= BANKED_TRACKS[is_fore(leg)] * smoothstep(np.abs(spot.bank_rad) / FULL_BANK_RAD)
+    if rig.map.kind == "quadruped":
+        unsettled = plan.sampled(plan.unsettled, middle) * np.minimum(vigour, 1)
+        passing = 1 - PASSING_TRACKS[is_fore(leg)] - narrowing
+        narrowing += unsettled * (passing if is_fore(leg) else passing.clip(max=0))
     across = x * (1 - narrowing * forward**2) * direction.control("stance_width", middle)
     (start, start_yaw), (end, end_yaw) = (_home(plan, t, across, y) for t in (touchdown, liftoff))
     yaw, covered = (start_yaw + end_yaw) / 2, end - start
@@ -127,10 +137,9 @@ def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str, stream: int) -> 
     scatter = (direction.control("variation", middle) * vigour)[:, None] * PLACE_NOISE * hip
     aside, onward = (scatter * noise(direction.controls.seed, stream, (len(middle), 2))).T
     onward += style.of(lead) * forward * (covered * ahead(yaw)).sum(axis=1)
-    onward += (
-        hip
-        * np.minimum(vigour, 1)
-        * (SLOPE_SETTING * spot.slope * (1 - spot.stairs) - BRACING * spot.surge_g)
+    braced_m = -BRACING * hip * np.minimum(vigour, 1) * spot.surge_g
+    onward += braced_m + SLOPE_SETTING * hip * np.minimum(vigour, 1) * spot.slope * (
+        1 - spot.stairs
     )
     aside += side(leg) * STRADDLE * np.abs((covered * leftward(yaw)).sum(axis=1)) * (1 - forward**4)
     place = (start + end) / 2 + onward[:, None] * ahead(yaw) + aside[:, None] * leftward(yaw)
@@ -142,6 +151,7 @@ def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str, stream: int) -> 
         plan,
         np.column_stack([touchdown[firsts], liftoff[lasts]]),
         np.column_stack([touchdown, liftoff])[kept],
+        braced_m[kept],
     )
     return Prints(*contacts_s.T, np.column_stack([place, height])[kept], about(Z, yaw[kept]))
 
@@ -170,16 +180,22 @@ def _stance_times(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str) -> tuple[F
     return touchdown, liftoff
 
 
-def _within_reach(plan: Plan, contacts_s: Floats, centred_s: Floats) -> Floats:
+def _within_reach(plan: Plan, contacts_s: Floats, centred_s: Floats, braced_m: Floats) -> Floats:
     """Stances (stances, 2) cut short where the body would be too far from the foot.
 
-    Each print is midway between where the body is at its two `centred_s`.
+    Each print is midway between where the body is at its two `centred_s`, and `braced_m` on.
     """
     times_s = plan.course.times_s
     travel = integral(plan.course.effort_m_s + 1e-9, Scale.of(plan.rig).step_s)
-    centre = np.interp(centred_s, times_s, travel).mean(axis=1, keepdims=True)
+    centred = np.interp(centred_s, times_s, travel)
+    centre = centred.mean(axis=1, keepdims=True) + braced_m[:, None]
     reach = OVERLONG / 2 * np.interp(contacts_s, times_s, plan.pacing.longest_stance_m)
     asked = np.interp(contacts_s, times_s, travel)
+    # A runner's braced foot reaches little further than it would have.
+    usual = np.diff(centred) / 2 + np.abs(braced_m[:, None]) / 3 + 1e-6
+    running = (np.diff(centred) > 2 * np.abs(braced_m[:, None])) & (contacts_s == centred_s)
+    running &= np.interp(contacts_s, times_s, plan.pacing.duty) < 0.5
+    reach = np.where(running, np.minimum(reach, usual), reach)
     allowed = asked.clip(centre - reach, centre + reach)
     cut = (allowed != asked) & (not plan.direction.loop)
     return np.where(cut, np.interp(allowed, travel, times_s), contacts_s)
@@ -189,7 +205,7 @@ def _worth_taking(
     plan: Plan, tempo: Tempo, touchdown_s: Floats, liftoff_s: Floats, place_m: Floats, yaw: Floats
 ) -> tuple[Ints, Ints, Ints]:
     """Join stances that have no real step between them: each run's first, last, and place."""
-    count, shortest = len(touchdown_s), SHORTEST_STEP * plan.rig.hip_height_m
+    count = len(touchdown_s)
     if plan.direction.loop and not plan.course.standing.all():
         return np.arange(count), np.arange(count), np.arange(count)
     waiting = np.r_[False, plan.sampled(tempo.waiting * 1.0, liftoff_s[:-1]) > 0.5].tolist()
@@ -199,7 +215,9 @@ def _worth_taking(
 
     firsts, kept = [0], [0]
     for step in range(1, count):
-        far = abs(places[step] - places[kept[-1]]) > shortest
+        closing = square[step] and not square[kept[-1]] and len(kept) > 1
+        least = SHORTEST_CLOSING if closing else SHORTEST_STEP
+        far = abs(places[step] - places[kept[-1]]) > least * plan.rig.hip_height_m
         if poised[step] or (
             not waiting[step] and (far or abs(yaw[step] - yaw[kept[-1]]) > LEAST_TURN_RAD)
         ):

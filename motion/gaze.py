@@ -20,7 +20,7 @@ MOST_LEAD_RAD, MOST_TURN_RAD, MOST_NOD_RAD = map(math.radians, (45, 80, 40))
 LOSING_RAD, LOST_RAD = math.radians(105), math.radians(160)
 GLANCE_RAD, NOD_RAD = math.radians(24), math.radians(4)
 # The share of the ground's slope that the head follows.
-SLOPE_NOD = 0.4
+SLOPE_NOD = 0.1
 
 
 def plan_gaze(plan: Plan, idle: Idle) -> Signal:

@@ -201,8 +201,10 @@ def _clear_of_prints(swings: Swings, moments: Moments) -> tuple[Joints, BonePose
         return (offsets * rotate(steps.turn[nearer], Z)[:, None]).sum(axis=-1).min(axis=1)
 
     sole = sole_points(leg, moments, joints)
-    # The styles' shapes suit a step forward. Any other is picked up and put down as well.
-    awkward = smoothstep(1.5 - 2 * swings.middle.spot.forwardness)[moments.step]
+    # The styles' shapes suit a full step forward. Any other is picked up and put down as well.
+    halting = swings.halting * (0.8 if leg.rig.map.kind == "quadruped" else 0.4)
+    awkward = np.maximum(smoothstep(1.5 - 2 * swings.middle.spot.forwardness), halting)
+    awkward = awkward[moments.step]
     if awkward.any():
         arc = PICKED_UP * leg.rig.hip_height_m * np.sin(np.pi * progress) ** 2
         short = arc - height_m(sole)

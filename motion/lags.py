@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..rigs.arrays import Floats, Ints
 from .changes import Schedule
+
+# In strides: how much longer the moment in the air is, when the legs swap leads in it.
+FLYING_DELAY = 0.1
 
 
 class LagChanges(NamedTuple):
@@ -17,6 +21,7 @@ class LagChanges(NamedTuple):
     names: tuple[str, ...]
     starts: Ints  # (stretches,) in the course's samples
     lags: Floats  # (stretches, oscillators)
+    flying: tuple[bool, ...]  # whether each change is of the lead alone
 
     def of(self, name: str, sample: int) -> float:
         stretch = np.searchsorted(self.starts, sample, side="right") - 1
@@ -49,9 +54,13 @@ def lag_changes(schedule: Schedule) -> LagChanges:
     starts, patterns = zip(*schedule.stretches(), strict=True)
     names, legs = tuple(oscillator_lags(schedule.lags[0])), len(schedule.lags[0])
     targets = np.array([[oscillator_lags(lags)[name] for name in names] for lags in schedule.lags])
-    rows = [targets[patterns[0]]]
-    for pattern in patterns[1:]:
-        turned = targets[pattern] + np.linspace(0, 1, 97)[:-1, None]
+    rows, gaits = [targets[patterns[0]]], [schedule.patterns[index].gait for index in patterns]
+    flying = tuple(before == after for before, after in pairwise(gaits))
+    for (before, after), in_the_air in zip(pairwise(patterns), flying, strict=True):
+        turns = np.linspace(0, 1, 97)[:-1, None]
+        if in_the_air:
+            turns = (rows[-1] - targets[before])[None, :1] + FLYING_DELAY
+        turned = targets[after] + turns
         moves = (turned - rows[-1] + 0.5) % 1 - 0.5
         rows.append(rows[-1] + moves[(moves[:, :legs] ** 2).sum(axis=1).argmin()])
-    return LagChanges(names, np.array(starts), np.array(rows))
+    return LagChanges(names, np.array(starts), np.array(rows), flying)

@@ -16,10 +16,11 @@ from .plan import Plan
 from .stride import GRAVITY, Scale
 from .style import Keys, is_fore
 
-# In hip heights: the most that legs give to push off or to land, and the crouch of the gather.
-DEEPEST_GIVE, GATHER = 0.12, 0.04
+# In hip heights: the most that legs give to push off or to land, and the gather of the hips and
+# the shoulders.
+DEEPEST_GIVE, GATHER = 0.12, np.array([0.08, 0.03])
 # In ticks: the longest that each takes.
-GIVING, GATHERING = 1.1, 2.2
+GIVING, GATHERING = 1.1, 1.7
 # The depth of x (1 - x)^3, which leaves and meets the ground as a flight does.
 _GIVE_DEPTH = 27 / 256
 
@@ -35,6 +36,7 @@ class Leap(NamedTuple):
 class Leaps:
     scale: Scale
     leaps: tuple[Leap, ...]
+    gather: Floats
 
     def lift_m(self, times_s: Floats) -> Floats:
         """The rise of the hips and the shoulders (samples, 2)."""
@@ -46,7 +48,8 @@ class Leaps:
             grounded = np.maximum(-flown_s, flown_s - air_s).clip(0)
             lift += (flown_s * (thrown - GRAVITY * flown_s / 2)).clip(0)
             lift -= thrown * grounded * (1 - grounded / giving_s).clip(0) ** 3
-            lift -= GATHER * hip * np.sin(np.pi * (-flown_s / (GATHERING * tick)).clip(0, 1)) ** 2
+            gathering = np.sin(np.pi * (-flown_s / (GATHERING * tick)).clip(0, 1)) ** 2
+            lift -= self.gather * hip * gathering
         return lift
 
     def share(self, times_s: Floats) -> Floats:
@@ -91,4 +94,4 @@ def find_leaps(plan: Plan, footsteps: Footsteps) -> Leaps:
         if np.all(on_s > off_s):
             first = [min(on, key=on.__getitem__)] if biped else ends[1]
             leaps.append(Leap(off_s, on_s, swings, tuple(first)))
-    return Leaps(Scale.of(plan.rig), tuple(leaps))
+    return Leaps(Scale.of(plan.rig), tuple(leaps), np.full(2, GATHER.mean()) if biped else GATHER)

@@ -116,12 +116,15 @@ class Leg:
         joint = head + rotate(turn, self.rest("upper") - self.rest("girdle"))
         return BonePose(turn, head), BonePose(turn, joint)
 
-    def place(self, mount: BonePose, wanted: Joints, foot: BonePose) -> Placed:
-        """Fold the hinges to put the foot bone in its pose, with girdle and toe as wanted."""
+    def place(self, mount: BonePose, wanted: Joints, foot: BonePose, yielding: Floats) -> Placed:
+        """Fold the hinges to put the foot bone in its pose, with girdle and toe as wanted.
+
+        `yielding` (samples,) is from 0 to 1, for how far a straight joint may buckle.
+        """
         _, socket = self.socket(mount, wanted.sweep, wanted.rise_m)
         target = rotate(inverse(socket.turn), foot.head_m - socket.head_m)
         reach = self.chain.reach(target, wanted.hinges, self.fold_shares)
-        buckling = self.build.buckle * (reach.fold_rad - BUCKLING_RAD).clip(0) ** 2
+        buckling = self.build.buckle * yielding * (reach.fold_rad - BUCKLING_RAD).clip(0) ** 2
         if buckling.any():
             hinges = wanted.hinges + np.outer(np.tanh(buckling), self.locked)
             reach = self.chain.reach(target, hinges, self.fold_shares)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ..curves.filters import blur, dilate, filled
+from ..curves.filters import blur, dilate, envelope, filled, smoothstep
 from ..curves.keyed import Keyed
 from ..errors import FootfallError, Notice
 from ..rigs.arrays import Floats
@@ -27,6 +28,7 @@ from .tempo import Tempo, plan_tempo
 from .terrain import Terrain
 
 MAX_STRIDES = 20_000
+UNSETTLING_G = 0.25
 # In ticks: the slowest of strides, of which the plan has five before and after the performance.
 SLOWEST_STRIDE = 6
 
@@ -46,6 +48,15 @@ class Plan:
     tempo: Tempo
     route: Route
     notices: tuple[Notice, ...]
+
+    @cached_property
+    def unsettled(self) -> Floats:
+        """1 at speed while the gait changes or the speed does fast, by the course's samples."""
+        changing = 2 * (1 - self.schedule.shares.max(axis=1))
+        surging = np.abs(self.course.surge_g[:, 0]) / UNSETTLING_G - 0.5
+        quick = 2 * self.course.effort_m_s / Scale.of(self.rig).speed_m_s - 0.5
+        unsettled = smoothstep(np.maximum(changing, surging)) * smoothstep(quick)
+        return envelope(unsettled, SAMPLES_PER_TICK)
 
     def sampled(self, values: Floats, times_s: Floats) -> Floats:
         """Something that goes by the course's samples, at other times."""

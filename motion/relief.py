@@ -131,8 +131,8 @@ def shape_relief(
             heights = bridged(terrain.under(points, near + 0.2 * hip), behind)
             ends[:, end] = smooth(np.where(np.abs(heights - near) < 0.7 * hip, heights, near))
     jumped = survey._replace(heights_m=centre)
-    # A stair is under way from the first foot's step onto it to the last one's off.
-    reach = (np.abs(rig.girdles_y_m).max() / hip + 0.3) / SPACING
+    # A stair is under way from a step before the first foot is on it to one after the last is off.
+    reach = (np.abs(rig.girdles_y_m).max() / hip + 1) / SPACING
     treads = _by_sample(survey, dilate(_treads_m(filled(centre), hip), reach))
     notices = (
         *_faults(direction, course, jumped),

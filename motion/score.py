@@ -23,14 +23,16 @@ from .line import leftward
 from .pins import delays_to_reach_s, land_on_time, tempo_for_pins, tread_on_pins
 from .plan import Plan
 from .retake import rejoined_prints
-from .stride import SAMPLES_PER_TICK
-from .style import is_fore
+from .stride import SAMPLES_PER_TICK, Scale
+from .style import is_fore, side
 from .tempo import Tempo
 
 # In strides: how far the rhythm shifts to either side of a foothold that the ground has moved.
 FOOTHOLD_FELT = 1.2
 # The share of a foot's move aside that its end of the body goes with it.
 GOING_ALONG = 0.4
+# From a stand the weight comes off a foot by this many hip heights, this many ticks before it lifts.
+UNLOADING, UNLOADING_AHEAD = 0.055, 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class Score:
     leaps: Leaps
     idle: Idle
     gaze_rad: Signal  # (samples, 2) where the head points: down, and to the left
-    sway_m: Signal  # (samples, 2) the hips and shoulders, towards feet that were moved aside
+    sway_m: Signal  # (samples, 2) the hips and shoulders, towards the feet that bear them
     notices: tuple[Notice, ...]
 
     @property
@@ -103,11 +105,19 @@ def _in_step_with_footholds(
 
 def _sway_m(plan: Plan, natural: dict[str, Prints], prints: dict[str, Prints]) -> Signal:
     times_s, sway = plan.course.times_s, np.zeros((len(plan.course.times_s), 2))
+    hip_m, tick_s, _ = Scale.of(plan.rig)
     for leg, steps in prints.items():
         middle_s, offsets_m = _moves(natural[leg], steps)
+        ends = [int(is_fore(leg))] if plan.rig.map.kind == "quadruped" else [0, 1]
+        events_s = np.column_stack(steps[:2]).ravel()
         if offsets_m.any():
             aside = (offsets_m * leftward(plan.route.at(middle_s).heading_rad)).sum(axis=1)
-            held = np.interp(times_s, np.column_stack(steps[:2]).ravel(), aside.repeat(2))
-            ends = [int(is_fore(leg))] if plan.rig.map.kind == "quadruped" else [0, 1]
+            held = np.interp(times_s, events_s, aside.repeat(2))
             sway[:, ends] += GOING_ALONG * blur(held, 1.5 * SAMPLES_PER_TICK)[:, None]
+        if plan.course.standing.any():
+            lifted = np.searchsorted(events_s, times_s + UNLOADING_AHEAD * tick_s)
+            lifted = (lifted % 2 == 0) & (lifted > 0) & (lifted < len(events_s))
+            slow = (1 - plan.pacing.vigour / 0.8).clip(0) * len(ends) / 2
+            unloading = blur(lifted * slow, 0.8 * SAMPLES_PER_TICK)
+            sway[:, ends] -= side(leg) * UNLOADING * hip_m * unloading[:, None]
     return Signal(times_s, sway)

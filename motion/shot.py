@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cpg.gaits import JUMP
+from ..cpg.gaits import BACK, JUMP
 from ..curves.keyed import Keyed
 from ..errors import FootfallError, Notice
 from ..progress import Work, stage
@@ -21,7 +21,7 @@ from .perform import perform
 from .plan import Plan, plan_performance
 from .score import Score, compose, drive_for
 from .strain import strain_notices
-from .stride import Scale
+from .stride import Scale, resolved
 
 FEWEST_LOOP_FRAMES = 3
 RECORD_KEYS_PER_TICK = 4
@@ -93,7 +93,8 @@ def _summary(plan: Plan) -> Summary:
     course, times_s = plan.course, plan.course.times_s
     shown = np.flatnonzero((times_s > -1e-9) & (times_s < plan.direction.duration_s + 1e-9))
     speeds = np.linalg.norm(course.velocity_m_s[shown], axis=1)
-    names = np.array([pattern.gait for pattern in plan.schedule.patterns])
+    walk = resolved(plan.rig, "auto")
+    names = np.array([walk if gait == BACK else gait for gait, _ in plan.schedule.patterns])
     gaits, weights = names[plan.schedule.current[shown]], speeds + 1e-9
     gait = max(names, key=lambda name: (name != JUMP, weights[gaits == name].sum()))
     order = np.argsort(speeds)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -148,7 +148,7 @@ class LeapStyle:
     arch: Keys
     neck: Keys  # lower
     tail: Keys  # higher
-    arms: Keys = (0.0, 0.0)  # spread
+    arms: Mapping[str, Keys] = field(default_factory=dict)  # more spread, forward and elbow
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..curves import hermite
-from ..curves.filters import smoothstep
+from ..curves.filters import envelope, smoothstep
 from ..rigs.arrays import Bools, Floats
 from ..rigs.rotations import Y, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
@@ -25,13 +25,15 @@ from .leaps import along_keys
 from .leg import Joints, Leg
 from .score import Score
 from .stance import Moments, sole_points
-from .stride import Scale, style_of
+from .stride import SAMPLES_PER_TICK, Scale, style_of
 from .style import GaitStyle, Keys, is_fore, side
 
 # In ticks. Each stance is solved at its two ends and this far inside, for the joints' speeds there.
 NUDGE = 1e-4
 # The vigour of the least step, such as the one that squares a halt.
-LEAST_VIGOUR = 0.35
+LEAST_VIGOUR = 0.4
+# The hip heights of a step with full vigour, and the ticks for which a stand is felt.
+FULL_STEP, HALTING = 1.2, 2.5
 OVERRUN_RAD = np.radians(4)
 # The shares of a jump's flight in which a leg takes up its pose, and leaves it.
 TUCKING, UNTUCKING = 0.25, 0.22
@@ -86,7 +88,19 @@ class Swings:
 
     @cached_property
     def vigour(self) -> Floats:
-        return np.mean(_ends(self.edges.cue.beat.amplitude(self.leg.name)), 0).clip(LEAST_VIGOUR)
+        """Near a stand the oscillator says less than the length of the step does."""
+        length = np.linalg.norm(np.diff(self.steps.place_m, axis=0), axis=1)
+        stepped = np.sqrt(length / (FULL_STEP * self.leg.rig.hip_height_m)).clip(max=1)
+        usual = np.mean(_ends(self.edges.cue.beat.amplitude(self.leg.name)), axis=0)
+        return (usual + self.halting * (stepped - usual).clip(0)).clip(LEAST_VIGOUR)
+
+    @cached_property
+    def halting(self) -> Floats:
+        """1 for the first steps from a stand, and the last before one."""
+        plan = self.edges.cue.score.plan
+        reach = HALTING * SAMPLES_PER_TICK
+        near = envelope(plan.course.standing * 1.0, reach)
+        return plan.sampled(near, self.middle.times_s)
 
     @cached_property
     def soles_at_edges_m(self) -> Floats:

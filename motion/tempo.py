@@ -144,7 +144,8 @@ def _frozen(direction: Direction, times_s: Floats, standing: Bools) -> Bools:
         early = max(start - int(ROUNDING * SAMPLES_PER_TICK), 0)
         held = [(a, b) for a, b in runs(asked[early:end]) if a < 2 * SAMPLES_PER_TICK]
         if start and held and end - start > SAMPLES_PER_TICK:
-            frozen[early : early + held[0][1]] = True
+            last = early + held[0][1]
+            frozen[early : last + (last == end) * SAMPLES_PER_TICK // 2] = True
     return frozen
 
 

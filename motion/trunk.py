@@ -22,6 +22,8 @@ STEEPEST = 0.85
 CROUCH_LEAN_DEG, SURGE_LEAN_DEG, CLIMB_LEAN_DEG, GAZE_TWIST = 25.0, 40.0, 20.0, 0.3
 # At a stand, in hip heights and degrees: the hips' sway and roll onto one leg, and a breath.
 IDLE_SWAY, IDLE_ROLL_DEG, BREATH_RISE, BREATH_DEG = 0.02, 2.5, 0.0025, 1.0
+# How much each unit of slope adds to the rise over a planted leg, and delays it in strides.
+STEEP_VAULT, VAULT_DELAY = 3.0, 0.16
 GIRDLES = ("hips", "shoulders")
 
 
@@ -101,12 +103,15 @@ def _bobs_m(cue: Cue) -> Floats:
     fore_weight, springing = style.amount("trunk.fore_weight"), style.amount("trunk.spring")
     weights = np.column_stack([1 - fore_weight, fore_weight])
 
+    # A climber rises late in a stance, once the lower foot has let go, and sinks early going down.
+    later = VAULT_DELAY * cue.spot.slope.clip(-0.6, 0.6)
     vaults = [
-        sum(cue.wave(leg, f"{girdle}.vault", harmonic=2) for leg in legs) / 2
+        sum(cue.wave(leg, f"{girdle}.vault", later, harmonic=2) for leg in legs) / 2
         for legs, girdle in zip(ends, GIRDLES, strict=True)
     ]
     # Vaulting over a stiff leg grows much faster than the stride does.
-    bobs = rig.hip_height_m * cue.vigour[:, None] ** 2 * np.column_stack(vaults)
+    size = cue.vigour**2 * (1 + STEEP_VAULT * cue.spot.steepness.clip(max=0.6))
+    bobs = rig.hip_height_m * size[:, None] * np.column_stack(vaults)
     if springing.any():
         period_s, duty = (plan.sampled(values, cue.times_s) for values in plan.pacing[:2])
         peak = style.amount("trunk.force_peak")
