@@ -6,6 +6,7 @@ or file load can leave one stale, and no handler is needed.
 
 from __future__ import annotations
 
+import atexit
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -40,6 +41,7 @@ class _Shape(NamedTuple):
 
 
 _trees: dict[bytes, Tree] = {}  # the least recently used first
+atexit.register(_trees.clear)  # or Blender may report their memory as leaked
 
 
 def ground_tree(name: str, objects: Sequence[bpy.types.Object], frame: int) -> Tree:
