@@ -26,8 +26,8 @@ KNOTS_PER_STRIDE = 12
 # In hip heights: how far each g drops the hips in braking and in a bolt, and the shoulders in an
 # easier gain of speed.
 BRAKING_DROP, BOLTING_DROP, DRIVING_DROP = 0.2, 0.12, 0.12
-# The share of a slope that the hind legs take up by folding going down, and the fore going up.
-LEVELLING = np.array([0.22, 0.08])
+# The share of a slope that the hind legs take up by folding, going down.
+SITTING = 0.22
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +67,8 @@ def chosen_drops_m(cue: Cue) -> Floats:
         firm, bolting = surge**2 / (np.abs(surge) + 0.05), _bolting(cue)
         drops[:, 0] += firm * np.where(surge < 0, BRAKING_DROP, BOLTING_DROP * bolting)
         drops[:, 1] += firm * (surge > 0) * DRIVING_DROP * (1 - bolting)
-        rise_m = np.diff(cue.spot.ends_m)[:, 0]
-        drops += LEVELLING * _gently_positive(np.outer(rise_m, (-1, 1)), cue) / rig.hip_height_m
+        fall_m = -np.diff(cue.spot.ends_m)[:, 0]
+        drops[:, 0] += SITTING * _gently_positive(fall_m, cue) / rig.hip_height_m
     return rig.hip_height_m * drops
 
 

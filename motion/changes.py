@@ -17,7 +17,7 @@ from ..rigs.rig import Rig
 from .course import Course
 from .direction import Direction
 from .jumps import Flight
-from .stride import SAMPLES_PER_TICK, Scale, resolved, speed_range_m_s, style_of
+from .stride import GRAVITY, SAMPLES_PER_TICK, Scale, resolved, speed_range_m_s, style_of
 
 # In ticks: half the time that a change takes, and the shortest time that a gait is kept.
 HALF_CHANGE, SHORTEST_GAIT = 1.3, 1.0
@@ -27,6 +27,7 @@ HYSTERESIS = 0.75
 BOLT_G, BOLTING = 0.4, 8.0
 # In g: the cornering that puts it on the inside lead.
 LEAD_BEND = 0.05
+STEADY_G = 0.005  # a speed that changes less than this is held
 # In ticks: a jump's own stride starts this long before take-off, and ends this long after landing.
 GATHER, GETAWAY = 2.2, 1.9
 
@@ -64,7 +65,8 @@ def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]
         gaits[outrun] = _held(direction.gaits, times_s)[outrun]
     for name in set(gaits.tolist()):
         named = gaits == name
-        passing = name == "auto" or _passing_through(course, speed_range_m_s(rig, name)[0])
+        unfit = (course.effort_m_s < speed_range_m_s(rig, name)[0]) | (course.forwardness < 0.5)
+        passing = name == "auto" or _passing_through(course, named & unfit)
         gaits[named] = np.where(passing, automatic, resolved(rig, name))[named]
     if BACK in style_of(rig).tables:
         gaits[_backing(course) & (gaits == resolved(rig, "auto"))] = BACK
@@ -167,12 +169,14 @@ def _by_speed(course: Course) -> Names:
     return np.array([resolved(course.rig, gait) for gait in auto], "U24")[level]
 
 
-def _passing_through(course: Course, slowest_m_s: float) -> Bools:
-    """Where the body is too slow for a gait only on its way to or from a stand or a tight bend."""
-    passing = np.zeros(len(course.times_s), bool)
-    for start, end in runs((course.effort_m_s < slowest_m_s) | (course.forwardness < 0.5)):
-        halts = course.standing[start:end] | course.slowed[start:end]
-        passing[start:end] = halts.any() and not course.standing.all()
+def _passing_through(course: Course, too_slow: Bools) -> Bools:
+    """Where it is too slow for a gait only on its way to or from a stand or a tight bend."""
+    halted, passing = course.standing | course.slowed, np.zeros(len(too_slow), bool)
+    changing = np.abs(course.rate(course.effort_m_s)) > STEADY_G * GRAVITY
+    for start, end in runs(
+        too_slow & (halted | (dilate(changing * 1.0, SAMPLES_PER_TICK / 2) > 0))
+    ):
+        passing[start:end] = halted[start:end].any() and not course.standing.all()
     return passing
 
 

@@ -15,7 +15,7 @@ from ..rigs.arrays import Bools, Floats
 from ..rigs.rig import Rig
 from .direction import Direction, Path, Trail
 from .line import Line, ahead, distances_along, lay_line, leftward
-from .retake import rejoined_course, rejoined_progress
+from .retake import rejoined_course, rejoined_progress, starting_point
 from .speed import (
     HARDEST_BEND,
     HARDEST_SURGE,
@@ -29,6 +29,8 @@ from .stride import GRAVITY, SAMPLES_PER_TICK, Scale, style_of
 
 # In hip heights: a guide that goes less far than this goes nowhere.
 SHORTEST_GUIDE = 0.01
+# An animated guide may wander, or go back, by this much without the body turning to follow.
+SLACK = 0.25
 # In units of speed at a Froude number of 1: under this a body stands.
 STANDSTILL = 0.002
 # A guide teleports when it is faster than on the frames either side by this much.
@@ -113,7 +115,8 @@ def plan_course(
         along = distances_along(place)
     else:
         line = _line(rig, guide)
-        along, slowed, notices = plan_progress(rig, direction, line, times_s, effort)
+        start = starting_point(rig, direction, line, times_s)
+        along, slowed, notices = plan_progress(rig, direction, line, times_s, effort, start)
         along, retimed = rejoined_progress(rig, direction, line, times_s, along)
         notices += retimed
         place, heading = line.at(along)
@@ -161,15 +164,28 @@ def _follow(
             place += inward * np.outer(beyond_s.clip(max=0), velocities[end])
     place = blur(place, ROUNDING * SAMPLES_PER_TICK, trend=True)
 
-    along = distances_along(place)
-    heading = lay_line(rig, place, cyclic=False)
-    heading_rad = heading.at(along * heading.length_m / along[-1])[1]
+    slack_m = SLACK * rig.hip_height_m
+    towed = _towed(place, slack_m)
+    along, heading_rad = distances_along(towed), yaw
+    if along[-1] > SHORTEST_GUIDE * rig.hip_height_m:
+        line = lay_line(rig, towed, cyclic=False)
+        heading_rad = line.at(along * line.length_m / along[-1] + slack_m)[1]
     if np.ptp(trail.yaw_rad.values) > math.radians(1):
         # Its own turning counts, with whichever of its axes it mostly travels along as forward.
         agreement = (np.gradient(along) * np.exp(1j * (heading_rad - yaw))).sum()
         decided = abs(agreement) > 0.5 * along[-1]
         heading_rad = yaw + decided * np.pi / 2 * round(float(np.angle(agreement)) / (np.pi / 2))
     return place, heading_rad, _trail_notices(rig, direction, trail, times_s, place)
+
+
+def _towed(place_m: Floats, slack_m: float) -> Floats:
+    """The track of a point on a slack rope, which a wobble or a small overshoot does not move."""
+    points = (place_m[:, 0] + 1j * place_m[:, 1]).tolist()
+    towed = points[:1]
+    for point in points[1:]:
+        rope = towed[-1] - point
+        towed.append(point + rope * slack_m / abs(rope) if abs(rope) > slack_m else towed[-1])
+    return np.column_stack([np.real(towed), np.imag(towed)])
 
 
 def _require_unbroken(rig: Rig, direction: Direction, trail: Trail, speeds: Floats) -> None:

@@ -19,6 +19,7 @@ from .stride import Scale
 # the foot would go, and this far above or below the ground that the body rides on.
 UNEVEN, ASIDE, OFF_LEVEL = 0.003, 0.04, 0.06
 FREE_LEVEL, TOE_ROOM, HEEL_ROOM, EDGE = 0.16, 0.035, 0.02, 0.025
+RISER = 0.06  # the most that a bump under a sole can be
 STEEPEST = math.tan(math.radians(35))
 # The cost of hanging over an edge, of standing close to one, and of having no ground.
 OVERHANG, BRINK, HOLE = 5.0, 2.0, 1e6
@@ -70,7 +71,8 @@ def set_down(plan: Plan, leg: str, prints: Prints, pinned: Bools) -> tuple[Print
         costs[steps], place[steps] = (holds.cost + fares)[best][better], tried[best][better]
         gradients[steps] = holds.gradient[best][better]
 
-    gradients /= (np.linalg.norm(gradients, axis=1, keepdims=True) / STEEPEST).clip(1)
+    steepness = np.linalg.norm(gradients, axis=1) / STEEPEST
+    gradients /= steepness.clip(1)[:, None]
     turn = multiply(turn, between(Z, np.column_stack([-gradients, np.ones(len(place))])))
     notices = []
     shown = (prints.liftoff_s >= 0) & (prints.touchdown_s <= direction.duration_s)
@@ -81,6 +83,10 @@ def set_down(plan: Plan, leg: str, prints: Prints, pinned: Bools) -> tuple[Print
             "Lead the guide over solid ground, or add a jump there."
         )
         notices.append(Notice("no_ground", frame, message))
+    if (slipping := shown & (steepness > 1.25)).any():
+        frame = direction.frame(prints.touchdown_s[slipping.argmax()])
+        message = f"The ground is too steep for foot {leg} at frame {frame}. Find an easier way."
+        notices.append(Notice("cliff", frame, message))
     return prints._replace(place_m=place, turn=turn), notices
 
 
@@ -94,7 +100,7 @@ def _try(plan: Plan, leg: str, places_m: Floats, turn: Floats) -> _Holds:
     middle, along, across = (
         (toe + heel) / 2,
         max(0.3 * (heel - toe), 0.01 * hip),
-        sole.width_m / 2.5,
+        sole.width_m / 2.2,
     )
     across = max(across, 0.01 * hip)
     points = np.array(
@@ -123,7 +129,7 @@ def _try(plan: Plan, leg: str, places_m: Floats, turn: Floats) -> _Holds:
     )
     lost = np.abs(heights[..., :4]).max(axis=-1) > 0.7 * hip
     # The sole rests on the highest point under it, but not on a riser in front of it.
-    resting = plane[..., 2] + hip * proud[..., :6].max(axis=-1).clip(0, EDGE / 2)
+    resting = plane[..., 2] + hip * np.where(proud < RISER, proud, 0)[..., :6].max(axis=-1).clip(0)
     return _Holds(
         np.where(lost, HOLE, cost), near + np.where(lost, 0, resting), gradient * ~lost[..., None]
     )

@@ -32,7 +32,7 @@ EDGE, WAITING, SETTLING = 0.04, 0.24, 0.3
 LEAST_CLEARANCE, MOST_LIFT = 0.011, 0.6
 # How readily each joint turns to lift the foot.
 LIFTING_EASE = {"upper": 0.4, "lower": 1.0, "cannon": 1.0, "pastern": 1.0}
-GIVING_RAD = 0.8  # how far a joint that is straight under load gives in the air
+GIVING_RAD = 1.3  # how far a joint that is straight under load gives in the air
 # Each swing is tried against the ground at this many steps. A lift moves it, so it is redone.
 PROBES, ROUNDS = 20, 4
 LONG_SOLE = 0.22  # in hip heights
@@ -186,6 +186,11 @@ def _floor_m(leg: Leg, moments: Moments, apart_m: Floats | float = 0.0) -> Float
     usual = cue.style.of(lambda look: look.style.leg(leg.name).clearance)
     clearance = np.maximum(usual * cue.control("step_height"), LEAST_CLEARANCE)
     clearance *= leg.rig.hip_height_m
+    # Only the sole's middle line is tried, and on a slope its edge is nearer the ground.
+    tilts = np.hypot(*rotate(cue.score.footsteps[leg.name].turn, Z)[:, :2].T)
+    clearance += (
+        leg.rig.soles[leg.name].width_m / 2 * np.maximum(tilts[:-1], tilts[1:])[moments.step]
+    )
     airborne = np.tanh((progress / LEAVING) ** 2) * np.tanh(((1 - progress) / ARRIVING) ** 2)
     return clearance * np.maximum(airborne, np.tanh(GLIDE_SLOPE * apart_m / clearance))
 
@@ -205,12 +210,14 @@ def _clear_of_prints(swings: Swings, moments: Moments) -> tuple[Joints, BonePose
     halting = swings.halting * (0.8 if leg.rig.map.kind == "quadruped" else 0.4)
     awkward = np.maximum(smoothstep(1.5 - 2 * swings.middle.spot.forwardness), halting)
     awkward = awkward[moments.step]
-    if awkward.any():
+    if (own := awkward > 0).any():
         arc = PICKED_UP * leg.rig.hip_height_m * np.sin(np.pi * progress) ** 2
-        short = arc - height_m(sole)
-        lift = awkward * (short + np.hypot(short, arc / 2)) / 2
-        joints = _shifted(leg, moments, socket, joints, np.outer(lift, Z))
-        sole = sole_points(leg, moments, joints)
+        short, some = arc - height_m(sole), moments.take(own)
+        lift = np.outer(awkward * (short + np.hypot(short, arc / 2)) / 2, Z)[own]
+        lifted = _shifted(leg, some, socket.take(own), joints.take(own), lift)
+        for values, changed in zip(joints, lifted, strict=True):
+            values[own] = changed
+        sole[own] = sole_points(leg, some, lifted)
     on_print = swings.soles_at_edges_m[4 * nearer + 3 * ~landing]
     apart_m = np.linalg.norm((sole - on_print)[..., :2], axis=-1).min(axis=1)
     height, floor = height_m(sole), _floor_m(leg, moments, apart_m)

@@ -90,13 +90,15 @@ def _air_s(
     airs_s = np.sqrt(8 * rises.clip(0.15 * hip) / GRAVITY)
     reach = speed * airs_s[-1] / 2 + 2 * PUSHING * hip
     along = np.arange(-reach, reach, SCAN_SPACING * hip)
-    x, y, heading, near = (
+    x, y, heading = (
         np.interp(flight.time_s + along / speed, course.times_s, values)
-        for values in (*course.place_m.T, course.heading_rad, heights_m)
+        for values in (*course.place_m.T, course.heading_rad)
     )
+    near = np.interp(flight.time_s + along / speed, course.times_s, heights_m)
     across = hip * np.array([-0.13, 0.13])[:, None, None] * leftward(heading)
     ground = terrain.under(np.column_stack([x, y]) + across, near + 1.2 * hip)
-    tops = dilate(np.nan_to_num(ground, nan=-1e9).max(axis=0), DANGLING / SCAN_SPACING)
+    tops = np.maximum(np.nan_to_num(ground, nan=-1e9).max(axis=0), near)
+    tops = dilate(tops, DANGLING / SCAN_SPACING)
     footing = np.nan_to_num(ground.mean(axis=0), nan=-1e9)
     # Each foothold is a stretch of even ground, and not the floor of what is being jumped.
     uneven = dilate(footing, 0.4 / SCAN_SPACING) + dilate(-footing, 0.4 / SCAN_SPACING) > 0.35 * hip

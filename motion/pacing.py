@@ -22,6 +22,8 @@ BACKWARD_STANCE, SIDEWAYS_STANCE, TURNING_STANCE = 0.42, 0.24, 0.7
 UPHILL, DOWNHILL = 1.0, 0.5
 # In ticks, the quickest swing of a walk; and the least duty that it goes to for that.
 QUICKEST_SWING, HURRIED_DUTY = 0.85, 0.58
+# In hip heights, the most that one step climbs, times the duty: a runner takes more stairs at once.
+TALLEST_STEP = {"quadruped": 0.2, "biped": 0.15}
 MOST_VIGOUR = 1.3
 # A walker that picks its own speed has 1 / (1 + this x slope^2) of that on the level.
 TOIL = 4.0
@@ -59,7 +61,7 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
     # A run's flight has no foot to reach with, so a slope takes less from its stride.
     climb = UPHILL * relief.slope.clip(0, 0.7) - DOWNHILL * relief.slope.clip(-0.7, 0)
     hz *= 1 + climb * np.minimum(duty / 0.55, 1)
-    hz *= _stair_factor(hz, speed, relief.tread_m)
+    hz *= _stair_factor(hz, speed, relief, TALLEST_STEP[rig.map.kind] * rig.hip_height_m / duty)
     longest_m /= 1 + climb
     lengthwise = np.maximum(course.forward_m_s, -course.forward_m_s / BACKWARD_STANCE) / longest_m
     across = course.sideways_m_s / (SIDEWAYS_STANCE * rig.hip_height_m)
@@ -85,8 +87,11 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
     return Pacing(period, blur(duty, SAMPLES_PER_TICK / 2), vigour, longest_m, notices)
 
 
-def _stair_factor(hz: Floats, speed_m_s: Floats, tread_m: Floats) -> Floats:
+def _stair_factor(hz: Floats, speed_m_s: Floats, relief: Relief, tallest_m: Floats) -> Floats:
     """Each foot takes whole pairs of steps, so that both keep their place on a tread."""
+    tread_m = relief.tread_m
+    riser_m = tread_m * dilate(np.abs(relief.slope), 4 * SAMPLES_PER_TICK)
+    most = np.floor(tallest_m / riser_m.clip(1e-9))
     pairs = speed_m_s / hz / (2 * tread_m).clip(1e-9)
     fits = (tread_m > 0) & (pairs > 0.6)
-    return np.where(fits, pairs / np.floor(pairs + 0.15).clip(1), 1)
+    return np.where(fits, pairs / np.minimum(np.floor(pairs + 0.15), most).clip(1), 1)

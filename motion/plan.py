@@ -21,7 +21,7 @@ from .jumps import Flight, plan_flights
 from .lags import LagChanges, lag_changes
 from .pacing import TOIL, Pacing, plan_pacing
 from .relief import Relief, Survey, shape_relief, survey_ground, survey_slopes
-from .retake import haste_notices, rejoined_controls
+from .retake import haste_notices, rejoined_controls, require_whole_jumps
 from .route import Route, lay_route
 from .stride import SAMPLES_PER_TICK, Scale, natural_speed_m_s, resolved, style_of
 from .tempo import Tempo, plan_tempo
@@ -78,12 +78,15 @@ def plan_performance(rig: Rig, direction: Direction) -> Plan:
         survey = survey_ground(terrain, direction, course)
     under_m = np.zeros(len(times_s))
     if survey:
-        heights = filled(survey.heights_m)
+        # Widened, so that a thin fence is still there when it is read at a gallop's spacing.
+        heights = dilate(filled(survey.heights_m), 2)
         under_m = np.interp(survey.at_station, np.arange(len(heights)), heights)
     flights, jump_notices = plan_flights(terrain, direction, course, under_m)
     relief = shape_relief(terrain, direction, course, survey, flights)
 
     schedule = plan_gaits(direction, course, flights)
+    gaits = [(times_s[start], schedule.patterns[i].gait) for start, i in schedule.stretches()]
+    require_whole_jumps(direction, gaits)
     lags, pacing = lag_changes(schedule), plan_pacing(direction, course, schedule, relief)
     if direction.loop and direction.duration_s:
         pacing = pacing._replace(period_s=np.full(len(times_s), direction.duration_s))

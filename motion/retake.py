@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
+from ..cpg.gaits import JUMP
 from ..curves.filters import integral, smoothstep
 from ..curves.keyed import Keyed, Signal
-from ..errors import Notice
+from ..errors import FootfallError, Notice
 from ..rigs.arrays import Floats
 from ..rigs.rig import Rig
 from .controls import RANGES, Controls
@@ -21,6 +23,8 @@ from .stride import Scale
 # In ticks: how long the new direction takes to come in, and to go out.
 EASING = 2.5
 SHORTEST_SPAN = 1.6
+# The most that a guide may be off the approved course at an end: for each unit travelled, and round.
+DRIFT, WIDEST_JOIN_RAD = 0.12, math.radians(35)
 # A span whose speed must change by more than this share, to meet the approved keys, is reported.
 UNNOTICED = 0.1
 
@@ -64,6 +68,18 @@ def haste_notices(rig: Rig, direction: Direction, times_s: Floats) -> tuple[Noti
     return (Notice("range_too_short", direction.frame(retake.start_s), message),)
 
 
+def starting_point(
+    rig: Rig, direction: Direction, line: Line, times_s: Floats
+) -> tuple[int, float]:
+    """The sample from which the new motion goes, and how far along the line that is."""
+    retake, zero = direction.retake, int(np.abs(times_s).argmin())
+    if retake is None or retake.start_s is None:
+        return zero, 0.0
+    first = int(np.abs(times_s - retake.start_s).argmin())
+    old = _earlier_course(retake, times_s[zero : first + 1])[:, :2]
+    return first, _nearest_along(rig, line, old[-1], distances_along(old)[-1])
+
+
 def rejoined_progress(
     rig: Rig, direction: Direction, line: Line, times_s: Floats, along_m: Floats
 ) -> tuple[Floats, tuple[Notice, ...]]:
@@ -74,13 +90,9 @@ def rejoined_progress(
     old = _earlier_course(retake, times_s)
     velocity = np.gradient(old[:, :2], step_s, axis=0)
     travelled = distances_along(old[:, :2])
-    first, last = (
-        int(np.abs(times_s - (otherwise if time_s is None else time_s)).argmin())
-        for time_s, otherwise in ((retake.start_s, 0), (retake.end_s, times_s[-1]))
-    )
-    zero = int(np.abs(times_s).argmin())
-    start = _nearest_along(rig, line, old[first, :2], travelled[first] - travelled[zero])
-    start = 0.0 if retake.start_s is None else start
+    first, _ = starting_point(rig, direction, line, times_s)
+    last = -1 if retake.end_s is None else int(np.abs(times_s - retake.end_s).argmin())
+    start = along_m[first]
     end = _nearest_along(rig, line, old[last, :2], start + travelled[last] - travelled[first])
 
     share = newness(rig, retake, times_s)
@@ -100,7 +112,9 @@ def rejoined_progress(
         factor = (end - kept[last]) / asked[last]
     along_m = kept + asked * (end - kept[last]) / asked[last]
     moved = abs(end - kept[last]) > 0.05 * rig.hip_height_m
-    if direction.speed_m_s is None or abs(factor - 1) <= UNNOTICED or (factor > 9 and not moved):
+    if None in (direction.speed_m_s, retake.end_s):
+        return along_m, ()
+    if abs(factor - 1) <= UNNOTICED or (factor > 9 and not moved):
         return along_m, ()
     frame = direction.frame(times_s[last])
     message = (
@@ -118,8 +132,36 @@ def rejoined_course(
     old, share = _earlier_course(direction.retake, times_s), newness(rig, direction.retake, times_s)
     change = np.column_stack([place_m, heading_rad]) - old
     change[:, 2] -= 2 * np.pi * round(change[(share > 0).argmax(), 2] / (2 * np.pi))
+    seams = [int(np.abs(times_s - t).argmin()) for t in direction.retake[1:] if t is not None]
+    inside = (share > 0) & (times_s <= direction.duration_s)
+    covered_m = distances_along(place_m[inside])[-1] if inside.any() else 0
+    gaps, span_s = change[seams], max(np.ptp(times_s[inside]) if inside.any() else 0, 1e-9)
+    for seam, gap in zip(seams, gaps, strict=True):
+        apart_m = float(np.linalg.norm(gap[:2]))
+        if apart_m > DRIFT * (covered_m + rig.hip_height_m) or abs(gap[2]) > WIDEST_JOIN_RAD:
+            raise FootfallError(
+                f"At frame {direction.frame(times_s[seam])} the guide is {apart_m:.2f} m and "
+                f"{abs(math.degrees(gap[2])):.0f} degrees from the approved motion, too far to "
+                "join it. Regenerate a range that takes in all of the change."
+            )
+        # What little the two disagree by is made up over the whole span.
+        change -= np.outer(smoothstep(1 - np.abs(times_s - times_s[seam]) / span_s), gap)
     course = old + share[:, None] * change
     return course[:, :2], course[:, 2]
+
+
+def require_whole_jumps(direction: Direction, gaits: Sequence[tuple[float, str]]) -> None:
+    """`gaits` are the new ones, from each time on. No end of a retake may cut a jump, new or old."""
+    if (retake := direction.retake) is None:
+        return
+    for changes in (gaits, [change[:2] for change in retake.earlier.gaits]):
+        for (start_s, gait), (end_s, _) in pairwise(changes):
+            if gait == JUMP and any(t is not None and start_s < t < end_s for t in retake[1:]):
+                raise FootfallError(
+                    f"The range ends within the jump of frames {direction.frame(start_s)} to "
+                    f"{direction.frame(end_s)}. Take in all of it and a stride or two more, "
+                    "or none of it."
+                )
 
 
 def earlier_cycle(prints: Prints, time_s: float) -> float | None:

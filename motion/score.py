@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..cpg.kuramoto import Drive, Rhythm, integrate
-from ..curves.filters import blur
+from ..curves.filters import blur, runs
 from ..curves.keyed import Signal
 from ..errors import Notice
 from ..rigs.arrays import Floats
@@ -61,11 +61,10 @@ def compose(plan: Plan, drive: Drive) -> Score:
     rhythm, tempo = integrate(drive, start_cycle=drive.times[0]), plan.tempo
     if plan.direction.pins:
         tempo = tempo_for_pins(plan, tempo, plan_prints(plan, rhythm, tempo))
-    natural, prints, notices = plan_prints(plan, rhythm, tempo), {}, []
-    for leg, steps in natural.items():
-        steps, pinned, unreachable = tread_on_pins(plan, leg, steps)
-        prints[leg], groundless = set_down(plan, leg, steps, pinned)
-        notices += unreachable + groundless
+    natural, prints, notices = _laid(plan, rhythm, tempo)
+    if plan.relief.tread_m.any():
+        tempo = _in_step_with_stairs(plan, tempo, natural, prints)
+        natural, prints, notices = _laid(plan, rhythm, tempo)
     sway_m = _sway_m(plan, natural, prints)
     if plan.terrain.ground is not None:
         tempo, prints = _in_step_with_footholds(plan, tempo, natural, prints)
@@ -77,6 +76,36 @@ def compose(plan: Plan, drive: Drive) -> Score:
     leaps, idle = find_leaps(plan, footsteps), plan_idle(plan)
     gaze = plan_gaze(plan, idle)
     return Score(plan, tempo, rhythm, footsteps, leaps, idle, gaze, sway_m, tuple(notices))
+
+
+def _laid(
+    plan: Plan, rhythm: Rhythm, tempo: Tempo
+) -> tuple[dict[str, Prints], dict[str, Prints], list[Notice]]:
+    """The prints where the gait would have them, and where pins and the ground do."""
+    natural, prints, notices = plan_prints(plan, rhythm, tempo), {}, []
+    for leg, steps in natural.items():
+        steps, pinned, unreachable = tread_on_pins(plan, leg, steps)
+        prints[leg], groundless = set_down(plan, leg, steps, pinned)
+        notices += unreachable + groundless
+    return natural, prints, notices
+
+
+def _in_step_with_stairs(
+    plan: Plan, tempo: Tempo, natural: dict[str, Prints], prints: dict[str, Prints]
+) -> Tempo:
+    """Steps that fall midway between two treads would each pick either, and skip or repeat one."""
+    moves = [_moves(natural[leg], prints[leg]) for leg in plan.rig.map.hind_legs]
+    times_s, offsets_m = (np.concatenate(column) for column in zip(*moves, strict=True))
+    order = times_s.argsort()
+    times_s, offsets_m = times_s[order], offsets_m[order]
+    delays_s = delays_to_reach_s(plan, times_s, offsets_m, slack=0)
+    speeds = plan.sampled(plan.course.effort_m_s, times_s).clip(1e-6)
+    treads_s = plan.sampled(plan.relief.tread_m, times_s) / speeds
+    on_stairs = (treads_s > 0) & (np.abs(plan.route.at(times_s).slope) > 0.1) & (delays_s != 0)
+    for start, end in runs(on_stairs):
+        shares = np.unwrap((delays_s / treads_s.clip(1e-9))[start:end], period=1)
+        delays_s[start:end] = (shares - np.round(shares.mean())).clip(-1, 1) * treads_s[start:end]
+    return tempo.delayed(times_s[on_stairs], delays_s[on_stairs], 1.5 * FOOTHOLD_FELT)
 
 
 def _moves(natural: Prints, moved: Prints) -> tuple[Floats, Floats]:

@@ -54,10 +54,16 @@ def easy_surge(rig: Rig, speed_m_s: float) -> float:
 
 
 def plan_progress(
-    rig: Rig, direction: Direction, line: Line, times_s: Floats, effort: Keyed | None
+    rig: Rig,
+    direction: Direction,
+    line: Line,
+    times_s: Floats,
+    effort: Keyed | None,
+    start: tuple[int, float],
 ) -> Progress:
-    """`effort` is a factor on the speed, by distance along the line."""
-    journey = _Journey(rig, direction, line, times_s, effort)
+    """`effort` is a factor on the speed, by distance along the line. `start` is the sample from
+    which the body goes, and how far along it is then."""
+    journey = _Journey(rig, direction, line, times_s, effort, *start)
     asked = _asked_speed(rig, direction, times_s)
     if direction.arrive_s is not None:
         asked = asked * journey.factor_to_arrive(asked, direction.arrive_s)
@@ -77,7 +83,7 @@ def plan_progress(
         notices.append(Notice("sudden_speed", frame, message))
     slowed, bends = journey.bends_that_slow(possible, distance, shown)
     distance = blur(distance, ROUNDING * SAMPLES_PER_TICK, trend=True)
-    return Progress(distance - distance[journey.zero], slowed, (*notices, *bends))
+    return Progress(distance - distance[journey.zero] + start[1], slowed, (*notices, *bends))
 
 
 def _asked_speed(rig: Rig, direction: Direction, times_s: Floats) -> Floats:
@@ -113,14 +119,12 @@ class _Journey:
     line: Line
     times_s: Floats
     effort: Keyed | None
+    zero: int
+    start_m: float
 
     @cached_property
     def scale(self) -> Scale:
         return Scale.of(self.rig)
-
-    @cached_property
-    def zero(self) -> int:
-        return int(np.abs(self.times_s).argmin())
 
     @cached_property
     def stop_m(self) -> float:
@@ -138,10 +142,10 @@ class _Journey:
         return np.minimum(np.sqrt(HARDEST_BEND / tightness), pivoting) * self.scale.speed_m_s
 
     def travel(self, speeds: Floats) -> Floats:
-        """The distance at each time, from 0 at time 0."""
+        """The distance at each time."""
         speeds, step_s, line = self._with_stands(speeds), self.scale.step_s, self.line
         distance = integral(speeds, step_s)
-        distance -= distance[self.zero]
+        distance += self.start_m - distance[self.zero]
         if not isinstance(self.direction.guide, Path) and self.effort is None:
             return distance
 
@@ -150,7 +154,8 @@ class _Journey:
         squares = undercut(squares, 2 * max(surge, 0.3 * GRAVITY) * line.along_m[1])
         count, spacing = len(line.along_m) - 1, float(line.along_m[1])
         allowed = np.sqrt(squares[count : 2 * count] if line.cyclic else squares).tolist()
-        here, stop, braking, places = 0.0, self.stop_m, 0.0, [0.0]
+        here, stop, braking = min(self.start_m, self.stop_m), self.stop_m, 0.0
+        places = [here]
         for speed in ((speeds[1:] + speeds[:-1]) / 2)[self.zero :].tolist():
             if self.effort is not None:
                 speed *= float(np.interp(here, self.effort.times_s, self.effort.values))
@@ -165,7 +170,8 @@ class _Journey:
             places.append(here)
         distance[self.zero :] = places
         if speeds[self.zero] and len(places) > 1:  # it enters at the speed that it may keep
-            distance[: self.zero] *= min(places[1] / step_s / speeds[self.zero], 1)
+            kept = min((places[1] - places[0]) / step_s / speeds[self.zero], 1)
+            distance[: self.zero] = places[0] + kept * (distance[: self.zero] - self.start_m)
         return distance
 
     def _with_stands(self, speeds: Floats) -> Floats:
@@ -188,7 +194,7 @@ class _Journey:
 
         def reached_s(factor: float) -> float:
             asked = _surge_limited(factor * speeds, HARDEST_SURGE * GRAVITY * self.scale.step_s)
-            there = (self.travel(asked) >= goal) & (self.times_s >= 0)
+            there = (self.travel(asked) >= goal) & (self.times_s >= self.times_s[self.zero])
             return float(self.times_s[there.argmax()]) if there.any() else math.inf
 
         fastest = math.sqrt(MAX_FROUDE) * self.scale.speed_m_s / max(np.abs(speeds).max(), 1e-9)

@@ -18,8 +18,8 @@ REVERSED = 0.6
 # On this slope, up or down, a foot lands half as much on its heel.
 FLAT_FOOTED_SLOPE = 0.25
 POINTED_RAD = np.radians(24)
-# A foot this far back, as a share of its depth, is well behind; and each unit of slope keeps a leg
-# this many degrees more folded, so that it never locks.
+# A foot this far back, as a share of its depth, is well behind; and each unit of slope keeps a
+# biped's knee this many degrees more bent, so that it never locks.
 TRAILING, SLOPE_FOLD_DEG = 0.28, 16.0
 # Over this much excess, tipping sets in gradually. It moves the ankle, so it is redone.
 TIPPING_RAD, TIPPINGS = np.radians(6), 2
@@ -113,7 +113,8 @@ def overreach_m(leg: Leg, moments: Moments) -> Floats:
     _, socket = leg.socket(moments.mount, joints.sweep, joints.rise_m)
     stretch = moments.cue.style.of(lambda look: look.style.leg(leg.name).stretch)
     stretch *= moments.cue.beat.amplitude(leg.name)
-    stretch -= SLOPE_FOLD_DEG * moments.cue.spot.steepness.clip(max=0.5) * moments.cue.posture
+    if leg.rig.map.kind == "biped":
+        stretch -= SLOPE_FOLD_DEG * moments.cue.spot.steepness.clip(max=0.5) * moments.cue.posture
     opened = np.outer(np.radians(stretch), leg.fold_shares)
     longest = leg.chain.length_m(leg.chain.limited(joints.hinges - opened)[0])
     x, y, height = (socket.head_m - foot.head_m).T

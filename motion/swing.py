@@ -35,6 +35,7 @@ LEAST_VIGOUR = 0.4
 # The hip heights of a step with full vigour, and the ticks for which a stand is felt.
 FULL_STEP, HALTING = 1.2, 2.5
 OVERRUN_RAD = np.radians(4)
+WILDEST_RAD = 4.0  # the fastest that a joint enters or leaves a swing, for each of its keys
 # The shares of a jump's flight in which a leg takes up its pose, and leaves it.
 TUCKING, UNTUCKING = 0.25, 0.22
 
@@ -173,6 +174,10 @@ class Swings:
             names, tables = zip(*found, strict=True)
             rows = np.stack(tables, axis=-1)
             leaving, arriving = rows[[0, -1]] * self.steps.spans[1::2, None] / (count + 1)
+            # A leg at full stretch has joints that move without limit for the least change.
+            leaving, arriving = (
+                ends.clip(-WILDEST_RAD, WILDEST_RAD) for ends in (leaving, arriving)
+            )
             slopes = hermite.clamped_slopes(rows[1:-1], leaving, arriving)
             splines.append(_Splines(names, rows[1:-1], slopes))
         return splines

@@ -17,6 +17,7 @@ import numpy as np
 
 from ..curves.filters import blur, dilate, envelope, integral, runs, smoothstep
 from ..curves.keyed import Signal
+from ..errors import FootfallError
 from ..rigs.arrays import Bools, Floats
 from ..rigs.rig_map import LEGS
 from .course import Course
@@ -39,6 +40,7 @@ FROZEN_AT, FREEZING = 0.42, 0.9
 LEFT_BEHIND = 0.4
 # The share of its speed that the clock keeps in a freeze, so that it can be read backward.
 CREEP = 1e-5
+MOST_HURRY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +129,12 @@ def plan_tempo(
         spoken_for |= lingering > 0
 
     strides = integral(hz, step_s)
-    strides, waiting = _on_marks(strides - strides[zero], sorted(marks))
+    strides, waiting, hurry = _on_marks(strides - strides[zero], sorted(marks))
+    if direction.retake and flights and hurry.max() > MOST_HURRY:
+        raise FootfallError(
+            f"There is no room at frame {direction.frame(times_s[hurry.argmax()])} to get in step "
+            "between the jump and the approved motion. Regenerate a longer range."
+        )
     for start, end in runs(standing & ~frozen):
         if start == 0 or end == len(standing):
             squared = np.searchsorted(strides, strides[start] + SQUARING) if start else 0
@@ -152,11 +159,14 @@ def _frozen(direction: Direction, times_s: Floats, standing: Bools) -> Bools:
 def _setting_off_hz(course: Course, pacing: Pacing, standing: Bools) -> Floats:
     """Quick enough that the last foot lifts before the body has left it behind."""
     hz, step_s = np.zeros(len(standing)), Scale.of(course.rig).step_s
-    travel = integral(np.maximum(course.effort_m_s, 3 * course.sideways_m_s), step_s)
     last_lifts = 1 - 0.9 / len(course.rig.map.legs)
-    for _, end in runs(standing[:-1]):
-        left = np.searchsorted(travel, travel[end] + LEFT_BEHIND * pacing.longest_stance_m[end])
-        hz[end:left] = last_lifts / (max(left - end, SAMPLES_PER_TICK) * step_s)
+    # A leg reaches a third as far to the side, but a turn is not set off on in such haste.
+    for speed, least_ticks in ((np.abs(course.forward_m_s), 1), (3 * course.sideways_m_s, 2.4)):
+        travel = integral(speed, step_s)
+        for _, end in runs(standing[:-1]):
+            left = np.searchsorted(travel, travel[end] + LEFT_BEHIND * pacing.longest_stance_m[end])
+            samples = max(int(left) - end, int(least_ticks * SAMPLES_PER_TICK))
+            hz[end:][:samples] = hz[end:][:samples].clip(last_lifts / (samples * step_s))
     return envelope(hz, SAMPLES_PER_TICK / 3) if hz.any() else hz
 
 
@@ -226,8 +236,12 @@ def _flight_mark(
     return _Mark(sample, first_hind + (leaves + lands) / 2, every, around, around), lingering
 
 
-def _on_marks(strides: Floats, marks: list[_Mark]) -> tuple[Floats, Bools]:
-    """Hurry or hold back the clock before each mark. Also says where it waits at a stand."""
+def _on_marks(strides: Floats, marks: list[_Mark]) -> tuple[Floats, Bools, Floats]:
+    """Hurry or hold back the clock before each mark.
+
+    Also says where it waits at a stand, and by what share it is hurried on the move.
+    """
+    hurry = np.zeros(len(strides))
     nudges, waiting = np.zeros(len(strides)), np.zeros(len(strides), bool)
     free_from, total = 0, 0.0
     for mark in marks:
@@ -250,5 +264,6 @@ def _on_marks(strides: Floats, marks: list[_Mark]) -> tuple[Floats, Bools]:
         share = smoothstep((strides[start : end + 1] - strides[start]) / room)
         nudges[start + 1 : end + 1] += nudge * np.diff(share)
         waiting[start:end] = mark.from_stand is not None
+        hurry[end] = abs(nudge) / room * (mark.from_stand is None)
         free_from, total = mark.sample + mark.busy, total + nudge
-    return strides + nudges.cumsum(), waiting
+    return strides + nudges.cumsum(), waiting, hurry

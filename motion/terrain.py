@@ -8,12 +8,12 @@ import numpy as np
 
 from ..rigs.arrays import Floats
 from ..rigs.rig import Rig
-from ..rigs.rotations import Z
+from ..rigs.rotations import X, Y, Z
 from .direction import Ground
 
 # In hip heights. Rays start this far above the last known ground: over a step, yet under a roof.
 HEADROOM = 0.5
-TALLEST_WALL, WALL_STEP = 6.0, 0.25
+TALLEST_WALL, WALL_STEP, RISEN = 6.0, 0.25, 0.12
 LOOKAHEAD = 10  # points that are traced at once
 
 
@@ -41,15 +41,26 @@ class Terrain:
         return lift + self.ground(points_m + lift * Z, Z)
 
     def floor_near(self, point_m: Floats, hint_z_m: float) -> float:
-        """The level nearest the hint that has room to stand on, or NaN."""
-        level = float(self.under(point_m, hint_z_m))
+        """The level nearest the hint that is not inside something, or NaN."""
+        level, height = float(self.under(point_m, hint_z_m)), self.rig.height_m
         for _ in range(8):
             base = hint_z_m if np.isnan(level) else level
             room = float(self.ceiling_m(np.array([[*point_m, base]]))[0])
-            if room == np.inf or (room > 0.9 * self.rig.height_m and not np.isnan(level)):
+            if room == np.inf:
                 break
+            if not np.isnan(level):
+                # A closed space is a room if the hint is on its floor, and otherwise a solid.
+                meant = level > hint_z_m - HEADROOM * self.rig.hip_height_m
+                closed = self._is_walled(np.array([*point_m, base + room / 2]))
+                if room > height * ((0.9 if meant else np.inf) if closed else 0.6):
+                    break
             level = base + room
         return level
+
+    def _is_walled(self, point_m: Floats) -> bool:
+        assert self.ground is not None
+        ways = np.array([X, -X, Y, -Y])
+        return bool(np.isfinite(self.ground(np.tile(point_m, (4, 1)), ways)).all())
 
     def trace(self, points_m: Floats, hint_z_m: float) -> Floats:
         """Heights along close points (points, 2), following the surface that the first is on."""
@@ -59,16 +70,21 @@ class Terrain:
         heights[0] = self.floor_near(points_m[0], hint_z_m)
         level, here = hint_z_m if np.isnan(heights[0]) else float(heights[0]), 0
         while here < len(points_m) - 1:
-            chunk = points_m[here : here + LOOKAHEAD + 1]
+            chunk, top = points_m[here : here + LOOKAHEAD + 1], level
             if not (clear := self._clear_steps(chunk, level)):
                 tops = level + hip * np.arange(WALL_STEP, TALLEST_WALL, WALL_STEP)
-                level = next((top for top in tops if self._clear_steps(chunk[:2], top)), tops[-1])
+                top = next((top for top in tops if self._clear_steps(chunk[:2], top)), tops[-1])
                 clear = 1
-            found = heights[here + 1 : here + clear + 1] = self.under(chunk[1 : clear + 1], level)
-            here += clear
+            found = self.under(chunk[1 : clear + 1], top)
+            # Past a rise these rays are too low, and might pass under the next tread of a stair.
+            risen = np.flatnonzero(found > level + RISEN * hip)
+            found = found[: risen[0] + 1] if len(risen) else found
             if np.isnan(found[-1]):  # the far side of a gap may be higher
-                heights[here] = self.floor_near(points_m[here], level)
-            level = level if np.isnan(heights[here]) else float(heights[here])
+                found[-1] = self.floor_near(chunk[len(found)], level)
+            heights[here + 1 : (here := here + len(found)) + 1] = found
+            if top > level and not found[-1] > top - WALL_STEP * hip:
+                heights[here] = top + HEADROOM * hip  # a wall too thin for a ray to land on
+            level = level if np.isnan(found[-1]) else float(found[-1])
         return heights
 
     def _clear_steps(self, points_m: Floats, level_m: float) -> int:

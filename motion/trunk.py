@@ -22,8 +22,8 @@ STEEPEST = 0.85
 CROUCH_LEAN_DEG, SURGE_LEAN_DEG, CLIMB_LEAN_DEG, GAZE_TWIST = 25.0, 40.0, 20.0, 0.3
 # At a stand, in hip heights and degrees: the hips' sway and roll onto one leg, and a breath.
 IDLE_SWAY, IDLE_ROLL_DEG, BREATH_RISE, BREATH_DEG = 0.02, 2.5, 0.0025, 1.0
-# How much each unit of slope adds to the rise over a planted leg, and delays it in strides.
-STEEP_VAULT, VAULT_DELAY = 3.0, 0.16
+# How much each unit of slope adds to a biped's rise over a planted leg, and delays it in strides.
+STEEP_VAULT, VAULT_DELAY = 3.0, 0.07
 GIRDLES = ("hips", "shoulders")
 
 
@@ -103,14 +103,15 @@ def _bobs_m(cue: Cue) -> Floats:
     fore_weight, springing = style.amount("trunk.fore_weight"), style.amount("trunk.spring")
     weights = np.column_stack([1 - fore_weight, fore_weight])
 
-    # A climber rises late in a stance, once the lower foot has let go, and sinks early going down.
-    later = VAULT_DELAY * cue.spot.slope.clip(-0.6, 0.6)
+    # On a slope a biped is highest late in a stance, when only one foot holds it back.
+    steepness = cue.spot.steepness.clip(max=0.6) * (rig.map.kind == "biped")
+    later = VAULT_DELAY * steepness
     vaults = [
         sum(cue.wave(leg, f"{girdle}.vault", later, harmonic=2) for leg in legs) / 2
         for legs, girdle in zip(ends, GIRDLES, strict=True)
     ]
     # Vaulting over a stiff leg grows much faster than the stride does.
-    size = cue.vigour**2 * (1 + STEEP_VAULT * cue.spot.steepness.clip(max=0.6))
+    size = cue.vigour**2 * (1 + STEEP_VAULT * steepness)
     bobs = rig.hip_height_m * size[:, None] * np.column_stack(vaults)
     if springing.any():
         period_s, duty = (plan.sampled(values, cue.times_s) for values in plan.pacing[:2])

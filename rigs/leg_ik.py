@@ -103,7 +103,8 @@ class HingeChain:
         The hinges take `wanted_rad` (samples, hinges) plus a fold in the given shares (hinges,).
         """
         spread, aim, distance = self.bearing(target_m)
-        fold = np.zeros(len(target_m))
+        fold, move = np.zeros((2, len(target_m)))
+        longest = np.full(len(target_m), LONGEST_STEP_RAD)
         for step in range(MOST_STEPS + 1):
             hinges, easing = self.limited(wanted_rad + fold[:, None] * fold_shares)
             links = self.links(hinges)
@@ -112,9 +113,13 @@ class HingeChain:
             if step == MOST_STEPS or np.all(np.abs(excess) <= TOLERANCE * distance):
                 break
             moving = 1j * (links[:, 1:] * (easing * fold_shares).cumsum(axis=1)).sum(axis=1)
-            shortening = (-(moving * span.conj()).real / np.abs(span)).clip(1e-9)
-            fold += (excess / shortening).clip(-LONGEST_STEP_RAD, LONGEST_STEP_RAD)
-            fold = fold.clip(*FOLD_RANGE_RAD)
+            shortening = -(moving * span.conj()).real / np.abs(span)
+            # A target out of reach leaves the leg at its longest: a step past that turns back,
+            # and each turn halves the steps.
+            wanted = np.where((shortening < 0) & (excess < 0), 1, excess / shortening.clip(1e-9))
+            longest[wanted * move < 0] /= 2
+            move = wanted.clip(-longest, longest)
+            fold = (fold + move).clip(*FOLD_RANGE_RAD)
         return Reach(spread, aim, hinges, fold, np.abs(excess))
 
     def lifted(
