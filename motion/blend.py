@@ -51,7 +51,10 @@ class Blend:
 
     def keys(self, read: Callable[[GaitStyle], Keys]) -> Iterator[tuple[Floats, Floats]]:
         """For each number of keys, their weight (samples,) and their mix (keys, samples)."""
-        rows = [read(look.style) for look in self.looks]
+        rows = [tuple(read(look.style)) for look in self.looks]
+        if len(set(rows)) == 1:
+            yield np.ones(len(self.weights)), np.outer(rows[0], np.ones(len(self.weights)))
+            return
         for count in sorted(set(map(len, rows))):
             alike = [i for i, row in enumerate(rows) if len(row) == count]
             weight = self.weights[:, alike].sum(axis=1)

@@ -25,7 +25,7 @@ UNCROUCHING = 0.32  # the slope that halves a crouch
 KNOTS_PER_STRIDE = 12
 # In hip heights: how far each g drops the hips in braking and in a bolt, and the shoulders in an
 # easier gain of speed.
-BRAKING_DROP, BOLTING_DROP, DRIVING_DROP = 0.2, 0.12, 0.12
+BRAKING_DROP, BOLTING_DROP, DRIVING_DROP = 0.27, 0.12, 0.12
 # The share of a slope that the hind legs take up by folding, going down.
 SITTING = 0.22
 

@@ -27,7 +27,7 @@ SAMPLES_PER_TICK, EASING = 4, 1.0  # the second in ticks
 # In hip heights: the room that is kept, and the least lever that a part is taken to be raised by.
 ROOM, SHORTEST_LEVER = 0.04, 0.2
 MOST_RAISED_RAD, ROUNDS = 1.4, 4
-ACROSS = np.linspace(-0.2, 0.2, 5)  # where the ground is read, in thicknesses of the part
+ACROSS = np.linspace(-0.15, 0.15, 3)  # where the ground is read, in thicknesses of the part
 
 
 class Clearance(NamedTuple):

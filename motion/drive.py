@@ -8,6 +8,7 @@ import numpy as np
 
 from ..cpg.kuramoto import STEADY_STEP, Drive
 from ..curves.filters import blur, smoothstep
+from ..curves.keyed import Keyed
 from ..rigs.arrays import Floats
 from .direction import Direction
 from .lags import LagChanges
@@ -30,12 +31,19 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
     """`vigour` goes by the tempo's samples."""
     count, times_s, strides = len(changes.names), tempo.times_s, tempo.strides
     locking = LOCKING_RATE * direction.control("coupling", times_s)
-    steps = max(
-        STEPS_PER_STRIDE * (1 + any(changes.flying)), math.ceil(locking.max() / STEADY_STEP)
-    )
+    steps = max(STEPS_PER_STRIDE, math.ceil(locking.max() / STEADY_STEP))
     shown = np.interp((0, direction.duration_s), times_s, strides).tolist()
     first, last = round(shown[0]) - MARGIN_STRIDES, math.ceil(shown[1]) + MARGIN_STRIDES
     clock = np.arange(first * steps, last * steps + 1) / steps
+
+    # Equation 2 answers late, so it is asked early.
+    asked = Keyed(clock, blur(np.interp(clock + 1.5 / SETTLING_RATE, strides, vigour), 0.3 * steps))
+    # A flying change is over in one stride, and needs finer steps.
+    halves = clock[1:] - 0.5 / steps
+    flights = np.r_[-np.inf, strides[changes.starts[1:][np.array(changes.flying, bool)]], np.inf]
+    after = np.searchsorted(flights, halves)
+    near = np.minimum(flights[after] - halves, halves - flights[after - 1]) < 1.7
+    clock = np.sort(np.r_[clock, halves[near]])
 
     lags = np.tile(changes.lags[0], (len(clock), 1))
     seams_s = [t for t in (direction.retake or ())[1:] if t is not None]
@@ -52,8 +60,6 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
         lags += smoothstep((clock[:, None] - start) / length) * (new - old)
     # Each oscillator runs faster or slower as its lag moves, so coupling has only errors to mend.
     frequency = (1 - np.gradient(lags, clock, axis=0)).clip(SLOWEST)
-    # Equation 2 answers late, so it is asked early.
-    asked = np.interp(clock + 1.5 / SETTLING_RATE, strides, vigour)
 
     variation = direction.control("variation", np.interp(clock, strides, times_s))[:, None]
     drift = variation * smooth_noise(direction.controls.seed, 0, clock - first, 2 * count)
@@ -63,7 +69,7 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
         times=clock,
         frequency=frequency + DETUNE_NOISE * (detune - detune.mean(axis=1, keepdims=True)),
         lags=lags,
-        amplitude=blur(asked, 0.3 * steps)[:, None] * (1 + AMPLITUDE_NOISE * effort),
+        amplitude=asked.at(clock)[:, None] * (1 + AMPLITUDE_NOISE * effort),
         coupling=np.interp(clock, strides, locking) / count,
         settling=SETTLING_RATE,
     )

@@ -14,6 +14,7 @@ from ..rigs.rotations import Y, Z, about, inverse, multiply, rotate
 from ..rigs.skeleton import BonePose
 from .leg import Joints, Leg
 from .line import distances_along
+from .rail import Rail
 from .score import Score
 from .stance import Moments, sole_points
 from .swing import Swings
@@ -33,7 +34,7 @@ LEAST_CLEARANCE, MOST_LIFT = 0.011, 0.6
 # How readily each joint turns to lift the foot.
 LIFTING_EASE = {"upper": 0.4, "lower": 1.0, "cannon": 1.0, "pastern": 1.0}
 GIVING_RAD = 1.3  # how far a joint that is straight under load gives in the air
-# Each swing is tried against the ground at this many steps. A lift moves it, so it is redone.
+# A rough swing is tried against the ground at this many steps. Lifts move it, so it is redone.
 PROBES, ROUNDS = 20, 4
 LONG_SOLE = 0.22  # in hip heights
 ARC = 0.4  # the share of a swing over which a lift comes and goes
@@ -59,11 +60,10 @@ def _level_ended(keys: Floats) -> Floats:
     return slopes
 
 
-def probe_times(score: Score, leg: Leg, span_s: Floats) -> Floats:
-    """Evenly through each swing within the span. The level plane needs none."""
+def probe_times(score: Score, leg: Leg, rail: Rail | None) -> Floats:
+    """Evenly through each swing over rough ground."""
     steps = score.footsteps[leg.name]
-    within = (steps.touchdown_s[1:] > span_s[0]) & (steps.liftoff_s[:-1] < span_s[1])
-    lifts = 2 * np.flatnonzero(within & (score.plan.terrain.ground is not None))[:, None] + 1
+    lifts = 2 * np.flatnonzero(rail.rough if rail else ())[:, None] + 1
     strides = steps.events[lifts] + np.arange(1, PROBES) / PROBES * steps.spans[lifts]
     events_s = steps.contacts_s.ravel()
     return (
@@ -196,14 +196,21 @@ def _floor_m(leg: Leg, moments: Moments, apart_m: Floats | float = 0.0) -> Float
 
 
 def _clear_of_prints(swings: Swings, moments: Moments) -> tuple[Joints, BonePose]:
-    """The swing, kept off the plane of its nearer footprint with no change in the foot's pitch."""
+    """The swing, kept off smooth ground, and off the plane of its nearer print on rough."""
     leg, steps, progress = swings.leg, swings.steps, moments.progress
     (joints, socket), landing = swings.shaped(moments), progress > 0.5
     nearer = moments.step + landing
 
+    rail, uprights = swings.rail, rotate(steps.turn, Z)
+    midway = smoothstep(2 * np.minimum(progress, 1 - progress) / NEAR_PRINT - 1)
+
     def height_m(sole_m: Floats) -> Floats:
         offsets = sole_m - steps.place_m[nearer, None]
-        return (offsets * rotate(steps.turn[nearer], Z)[:, None]).sum(axis=-1).min(axis=1)
+        height = (offsets * uprights[nearer, None]).sum(axis=-1).min(axis=1)
+        if rail is None:
+            return height
+        above = (sole_m[..., 2] - rail.under(moments.step, sole_m)).min(axis=1)
+        return height + midway * ~rail.rough[moments.step] * (above - height)
 
     sole = sole_points(leg, moments, joints)
     # The styles' shapes suit a full step forward. Any other is picked up and put down as well.
@@ -212,24 +219,25 @@ def _clear_of_prints(swings: Swings, moments: Moments) -> tuple[Joints, BonePose
     awkward = awkward[moments.step]
     if (own := awkward > 0).any():
         arc = PICKED_UP * leg.rig.hip_height_m * np.sin(np.pi * progress) ** 2
-        short, some = arc - height_m(sole), moments.take(own)
-        lift = np.outer(awkward * (short + np.hypot(short, arc / 2)) / 2, Z)[own]
-        lifted = _shifted(leg, some, socket.take(own), joints.take(own), lift)
-        for values, changed in zip(joints, lifted, strict=True):
-            values[own] = changed
-        sole[own] = sole_points(leg, some, lifted)
+        short = arc - height_m(sole)
+        _lift_some(leg, moments, socket, joints, awkward * (short + np.hypot(short, arc / 2)) / 2)
+        sole[own] = sole_points(leg, moments.take(own), joints.take(own))
     on_print = swings.soles_at_edges_m[4 * nearer + 3 * ~landing]
     apart_m = np.linalg.norm((sole - on_print)[..., :2], axis=-1).min(axis=1)
     height, floor = height_m(sole), _floor_m(leg, moments, apart_m)
     # The lift sets in gradually, so that it puts no corner in the foot's path.
     short, rounding = floor - height, floor / 2 + 1e-9
     lift = np.where(short > rounding, short, (short + rounding).clip(0) ** 2 / (4 * rounding))
-    if moments.cue.score.plan.terrain.ground is not None:
-        most = NEAR_LIFT * leg.rig.hip_height_m
-        lift = most * np.tanh(lift / most)
-        lift *= smoothstep(2 - 2 * np.minimum(progress, 1 - progress) / NEAR_PRINT)
+    if rail:  # a long lift is made by folding the leg, or on rough ground left to the probes
+        most, rough = NEAR_LIFT * leg.rig.hip_height_m, rail.rough[moments.step]
+        more = ~rough * (lift - most * np.tanh(lift / most))
+        lift = most * np.tanh(lift / most) * (1 - rough * midway)
+        if (own := more > 1e-5 * most).any():
+            _lift_some(leg, moments, socket, joints, np.where(own, more, 0))
 
-    _, up_y, up_z = _in_plane(moments, socket, joints, Z)[low := lift > 0].T
+    # The lift may move the foot along too, so it is measured square to the ground.
+    normal = uprights[moments.step] + progress[:, None] * np.diff(uprights, axis=0)[moments.step]
+    _, up_y, up_z = _in_plane(moments, socket, joints, normal)[low := lift > 0].T
     ease = np.array([LIFTING_EASE[role] for role in ("upper", *leg.hinge_roles)])
     aim, hinges = joints.aim.copy(), joints.hinges.copy()
     aim[low], hinges[low] = leg.chain.lifted(
@@ -237,6 +245,15 @@ def _clear_of_prints(swings: Swings, moments: Moments) -> tuple[Joints, BonePose
     )
     turned = leg.chain.end_rad(aim, hinges) - leg.chain.end_rad(joints.aim, joints.hinges)
     return joints._replace(aim=aim, hinges=hinges, foot=joints.foot - turned), socket
+
+
+def _lift_some(leg: Leg, moments: Moments, socket: BonePose, joints: Joints, by_m: Floats) -> None:
+    """In place, and only where there is any lift, which is seldom."""
+    own = by_m > 0
+    shift_m = np.outer(by_m[own], Z)
+    lifted = _shifted(leg, moments.take(own), socket.take(own), joints.take(own), shift_m)
+    for values, changed in zip(joints, lifted, strict=True):
+        values[own] = changed
 
 
 def _shifted(leg: Leg, moments: Moments, socket: BonePose, joints: Joints, by_m: Floats) -> Joints:

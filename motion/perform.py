@@ -18,6 +18,7 @@ from .clearance import keep_clear
 from .cue import Cue
 from .hurdle import probe_times, solve_swing
 from .leg import Joints, Leg
+from .rail import Rail, read_rail
 from .score import Score
 from .stance import Moments, solve_stance
 from .swing import Swings, edge_times
@@ -39,15 +40,20 @@ def perform(score: Score, times_s: Floats) -> Work[Performance]:
     # Each pose of the trunk and each solve of a leg costs more in overhead than in samples, so the
     # moments that shape the swings are posed along with those that are asked for.
     edges = [edge_times(score, leg) for leg in legs]
-    probes = [probe_times(score, leg, times_s[[0, -1]]) for leg in legs]
+    terrain, span_s = score.plan.terrain, times_s[[0, -1]]
+    rails = [
+        terrain.ground and read_rail(terrain, score.footsteps[leg.name], span_s) for leg in legs
+    ]
+    probes = [probe_times(score, leg, rail) for leg, rail in zip(legs, rails, strict=True)]
     parts = [times_s, *(part_s for pair in zip(edges, probes, strict=True) for part_s in pair)]
     whole, (shown, *extras) = Cue.at(score, np.concatenate(parts)), slices(parts)
     whole_trunk = pose_trunk(whole, carriage.at(whole))
     cue, trunk = whole.take(shown), whole_trunk.take(shown)
     posed, misses = dict(trunk.bones), {}
     for done, leg in enumerate(legs):
+        mount = leg.mount(whole_trunk.bones)
         own = shown, *extras[2 * done : 2 * done + 2]
-        bones, misses[leg.name] = _pose_leg(leg, whole, leg.mount(whole_trunk.bones), *own)
+        bones, misses[leg.name] = _pose_leg(leg, rails[done], whole, mount, *own)
         posed |= {leg.roles[role]: pose for role, pose in bones.items()}
         yield 0.25 + 0.6 * (done + 1) / len(legs)
     posed |= pose_neck(cue, trunk, neck_rad.at(times_s) if neck_rad else 0.0)
@@ -72,7 +78,13 @@ def perform(score: Score, times_s: Floats) -> Work[Performance]:
 
 
 def _pose_leg(
-    leg: Leg, cue: Cue, mount: BonePose, shown: slice, edges: slice, probes: slice
+    leg: Leg,
+    rail: Rail | None,
+    cue: Cue,
+    mount: BonePose,
+    shown: slice,
+    edges: slice,
+    probes: slice,
 ) -> tuple[dict[str, BonePose], Floats]:
     """The slices are parts of the cue. The result is for the first."""
     steps, samples = cue.score.footsteps[leg.name], np.arange(len(cue.times_s))
@@ -90,7 +102,7 @@ def _pose_leg(
         return leg.bones(mount.take(shown), stance), miss
 
     lanes_x = foot.head_m[at_edges, 0]
-    swings = Swings(leg, moments.take(edges), joints.take(at_edges), fold[at_edges], lanes_x)
+    swings = Swings(leg, rail, moments.take(edges), joints.take(at_edges), fold[at_edges], lanes_x)
     at_probes, at_shown = slices(parts := (samples[probes], samples[shown][~down]))
     swing = solve_swing(swings, moments.take(np.concatenate(parts)), at_probes, at_shown)
     in_time_order = np.argsort(np.argsort(~down, kind="stable"))

@@ -23,6 +23,7 @@ from .cue import Cue
 from .footsteps import Steps
 from .leaps import along_keys
 from .leg import Joints, Leg
+from .rail import Rail
 from .score import Score
 from .stance import Moments, sole_points
 from .stride import SAMPLES_PER_TICK, Scale, style_of
@@ -34,7 +35,7 @@ NUDGE = 1e-4
 LEAST_VIGOUR = 0.4
 # The hip heights of a step with full vigour, and the ticks for which a stand is felt.
 FULL_STEP, HALTING = 1.2, 2.5
-OVERRUN_RAD = np.radians(4)
+SWEEP_ROOM_RAD, FOOT_ROOM_RAD = np.radians((10, 18))
 WILDEST_RAD = 4.0  # the fastest that a joint enters or leaves a swing, for each of its keys
 # The shares of a jump's flight in which a leg takes up its pose, and leaves it.
 TUCKING, UNTUCKING = 0.25, 0.22
@@ -64,6 +65,7 @@ class Swings:
     """All of one leg's swings."""
 
     leg: Leg
+    rail: Rail | None  # None on the level plane
     edges: Moments  # at `edge_times`, as are the rest
     ground: Joints
     fold_rad: Floats
@@ -188,20 +190,20 @@ class Swings:
         for names, values, slopes in self._splines:
             parts = hermite.pick(values, slopes, moments.step, moments.progress).T
             at |= {name: at.get(name, 0) + part for name, part in zip(names, parts, strict=True)}
-        widest = np.radians(style_of(leg.rig).widest)
-        excess = at["sweep"] - _within(at["sweep"], widest, 2.5 * OVERRUN_RAD)
-        excess *= smoothstep(np.minimum(moments.progress, 1 - moments.progress) / 0.15)
+        from_ends = np.minimum(moments.progress, 1 - moments.progress)
+        excess = _excess(at["sweep"], np.radians(style_of(leg.rig).widest), SWEEP_ROOM_RAD)
+        excess *= smoothstep(from_ends / 0.15)
         at["sweep"], at["aim"] = at["sweep"] - excess, at["aim"] - leg.own_share * excess
         self._strike_poses(at, moments)
+        free = leg.foot_limits_rad + np.array([0.6, -0.6]) * FOOT_ROOM_RAD
+        overbent = _excess(at["foot"], free, FOOT_ROOM_RAD)
         joints = Joints(
             sweep=at["sweep"],
             rise_m=at["rise_m"],
             spread=at["spread"],
             aim=at["aim"],
             hinges=leg.chain.limited(np.column_stack([at[role] for role in leg.hinge_roles]))[0],
-            foot=_within(
-                at["foot"], leg.foot_limits_rad + np.array([-1, 1]) * OVERRUN_RAD, OVERRUN_RAD
-            ),
+            foot=at["foot"] - overbent * smoothstep(from_ends / 0.07),
             foot_give=np.column_stack([at["give_y"], at["give_z"]]),
             toe=at["toe"],
         )
@@ -244,10 +246,10 @@ def _ends(at_edges: Floats) -> tuple[Floats, Floats]:
     return at_edges[3::4][:-1], at_edges[0::4][1:]
 
 
-def _within(angle_rad: Floats, free_rad: Floats, room_rad: float) -> Floats:
-    """Unchanged within a range, and slowed to a stop in this much room beyond it."""
+def _excess(angle_rad: Floats, free_rad: Floats, room_rad: float) -> Floats:
+    """What to take off an angle so that, past its free range, it slows to a stop in this room."""
     free = angle_rad.clip(*free_rad)
-    return free + room_rad * np.tanh((angle_rad - free) / room_rad)
+    return angle_rad - free - room_rad * np.tanh((angle_rad - free) / room_rad)
 
 
 def _in_lane(leg: Leg, socket: BonePose, joints: Joints, lane_x: Floats) -> Joints:

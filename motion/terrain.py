@@ -13,7 +13,7 @@ from .direction import Ground
 
 # In hip heights. Rays start this far above the last known ground: over a step, yet under a roof.
 HEADROOM = 0.5
-TALLEST_WALL, WALL_STEP, RISEN = 6.0, 0.25, 0.12
+TALLEST_WALL, WALL_STEP, RISEN = 6.0, 0.25, HEADROOM / 2
 LOOKAHEAD = 10  # points that are traced at once
 
 

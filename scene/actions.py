@@ -107,20 +107,20 @@ def write_keys(
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
     bag = strip.channelbag(action.slots[0], ensure=True)
     bag.fcurves.clear()
-    digests = {}
+    digests, ends = {}, np.unique(frames[[0, -1]])
     for channel in channels:
         group = bag.groups.get(channel.group) or bag.groups.new(channel.group)
         values, slopes = channel.values[RUN_UP:-RUN_UP].T.copy(), central_slopes(channel.values).T
-        for index, (value, slope) in enumerate(zip(values, slopes, strict=True)):
+        spreads = np.ptp(values, axis=1).tolist()
+        for index, (value, slope, spread) in enumerate(zip(values, slopes, spreads, strict=True)):
             curve = bag.fcurves.new(channel.data_path, index=index)
             curve.group = group
-            spread = np.ptp(value)
             if loop:
                 _close_loop(
                     curve, value, slope, travels=abs(value[-1] - value[0]) > spread / 2 > STILL
                 )
             if spread < STILL:
-                digest = _set_keys(curve, np.unique(frames[[0, -1]]), value[0].round(6), 0.0)
+                digest = _set_keys(curve, ends, value[0].round(6), 0.0)
             else:
                 digest = _set_keys(curve, frames, value, slope)
             digests[channel.data_path, index] = digest

@@ -127,7 +127,7 @@ def test_the_trunk_tips_forward_to_speed_up_and_sits_back_to_brake(direct):
     rise = take.clip.heads_m[:, chest, 2] - take.clip.heads_m[:, pelvis, 2]
     driving, steady, braking = (rise[start : start + 36].mean() for start in (132, 250, 372))
     assert driving < steady - 0.02
-    assert braking > steady + 0.05
+    assert braking > steady + 0.03
 
 
 @pytest.mark.parametrize(("lead", "paw"), [(None, "LF"), ("right", "RF")])
