@@ -17,10 +17,10 @@ from ..rigs.clip import Clip
 from ..rigs.rig import Rig
 from .controls import RANGES, Controls
 from .direction import Direction, Prints, Record
-from .perform import perform
-from .plan import Plan, plan_performance
-from .score import Score, compose, drive_for
-from .strain import strain_notices
+from .planning.plan import Plan, plan_performance
+from .posing.perform import perform
+from .posing.strain import strain_notices
+from .stepping.score import Score, compose, drive_for
 from .stride import Scale, resolved
 
 FEWEST_LOOP_FRAMES = 3

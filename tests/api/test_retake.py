@@ -64,7 +64,12 @@ def assert_sound(armature, **options):
         ("horse", {"gait": "walk", "speed": 1.8}, {"gait": "trot"}, SPAN),
         ("horse", {"gait": "trot", "speed": 3}, {"step_height": 2, "head": 0}, (1, 60)),
         ("lion", {"gait": "walk", "speed": 1}, {"crouch": 0.7}, SPAN),
-        ("lion", {"gait": "walk", "speed": 1}, {"gait": "trot", "speed": {50: 1, 80: 2.2}}, (50, 120)),
+        (
+            "lion",
+            {"gait": "walk", "speed": 1},
+            {"gait": "trot", "speed": {50: 1, 80: 2.2}},
+            (50, 120),
+        ),
         ("human", {"gait": "walk", "speed": 1.3}, {"speed": {30: 0.8, 95: 1.8}}, SPAN),
         ("human", {"speed": 1.3, "path": [(0, 0), (0, -2), (4, -7)]}, {"crouch": 0.5}, SPAN),
         ("human", {"speed": 1.3, "in_place": True, "keys_per_frame": 2}, {"crouch": 0.5}, SPAN),

@@ -6,10 +6,10 @@ import pytest
 from footfall.curves.keyed import Keyed
 from footfall.motion.controls import Controls
 from footfall.motion.direction import Direction
-from footfall.motion.perform import perform
-from footfall.motion.plan import plan_performance
-from footfall.motion.score import compose, drive_for
-from footfall.motion.strain import strain_notices
+from footfall.motion.planning.plan import plan_performance
+from footfall.motion.posing.perform import perform
+from footfall.motion.posing.strain import strain_notices
+from footfall.motion.stepping.score import compose, drive_for
 from footfall.progress import finish
 
 

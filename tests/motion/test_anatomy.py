@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from footfall.cpg.gaits import gait_names
-from footfall.motion.strain import beyond_limits_rad
+from footfall.motion.posing.strain import beyond_limits_rad
 from footfall.rigs.rotations import inverse, multiply
 from footfall.rigs.skeleton import BonePose
 

@@ -9,8 +9,8 @@ from footfall.cpg.gaits import gait_names, touchdowns
 from footfall.curves.keyed import Keyed
 from footfall.motion.controls import Controls
 from footfall.motion.direction import Direction, Path
-from footfall.motion.plan import plan_performance
-from footfall.motion.score import compose, drive_for
+from footfall.motion.planning.plan import plan_performance
+from footfall.motion.stepping.score import compose, drive_for
 
 GAITS = [gait for gait in gait_names("quadruped") if gait not in ("auto", "gallop")]
 
@@ -140,3 +140,17 @@ def test_a_freeze_holds_still_with_one_paw_raised(direct, lead, paw, seconds):
         assert (sole[..., 2].min() > 0.1) == (leg == paw)
         assert np.ptp(sole, axis=0).max() < 0.01
     assert not take.notices
+
+
+def test_a_flying_change_swaps_the_legs_within_one_moment_in_the_air(rigs):
+    score = scored(rigs["horse"], 4, gaits=((0, "canter"),), leads=((0, "left"), (1.7, "right")))
+    landings = [(t, leg) for leg, steps in score.footsteps.items() for t in steps.touchdown_s]
+    order = " ".join(leg for time_s, leg in sorted(landings) if 0 < time_s < 4)
+    assert "RH LH RF LF RH LH RF LF LH RH LF RF LH RH LF RF" in order
+
+
+def test_a_quadruped_backs_in_diagonal_pairs(rigs):
+    assert (
+        phase_error(scored(rigs["horse"], 5, speed_m_s=Keyed.constant(-0.6)), "trot", None, 1)
+        < 0.06
+    )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from footfall.motion.bounce import spring_height
+from footfall.motion.posing.bounce import spring_height
 
 
 def kick(leg, cycles):

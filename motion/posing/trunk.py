@@ -1,0 +1,187 @@
+"""The spine, from pelvis to chest: its rise and fall, rocking, bending and twisting."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...rigs.arrays import Floats
+from ...rigs.rotations import X, Z, about, attitude, multiply, rotate
+from ...rigs.skeleton import BonePose
+from ..planning.lags import limb_pairs
+from ..stride import GRAVITY, style_of
+from .bounce import spring_height
+from .cue import Cue
+
+# The steepest that the trunk tips or yaws to put its two ends in place, as a sine.
+STEEPEST = 0.85
+# An upright trunk leans forward by these degrees: in a full crouch, for each g of acceleration,
+# and for each unit of slope that it climbs. It takes this share of the head's turn.
+CROUCH_LEAN_DEG, SURGE_LEAN_DEG, CLIMB_LEAN_DEG, GAZE_TWIST = 25.0, 40.0, 20.0, 0.3
+# At a stand, in hip heights and degrees: the hips' sway and roll onto one leg, and a breath.
+IDLE_SWAY, IDLE_ROLL_DEG, BREATH_RISE, BREATH_DEG = 0.02, 2.5, 0.0025, 1.0
+# How much each unit of slope adds to a biped's rise over a planted leg, and delays it in strides.
+STEEP_VAULT, VAULT_DELAY = 3.0, 0.07
+GIRDLES = ("hips", "shoulders")
+
+
+class Trunk(NamedTuple):
+    bones: dict[str, BonePose]
+    angles_rad: Floats  # (samples, spine bones, 3) pitch, roll and yaw
+    shoulder_bob_m: Floats  # (samples,) about its mean
+
+    def take(self, samples: slice) -> Trunk:
+        bones = {bone: pose.take(samples) for bone, pose in self.bones.items()}
+        return Trunk(bones, self.angles_rad[samples], self.shoulder_bob_m[samples])
+
+
+def pose_trunk(cue: Cue, drops_m: Floats) -> Trunk:
+    """`drops_m` (samples, 2) is how far below rest the hips and the shoulders ride."""
+    rig = cue.score.rig
+    hind, fore = limb_pairs(rig.map.kind)
+    bobs = _bobs_m(cue)
+    shifts = _shifts_m(cue)
+    shifts[:, :, 2] += bobs - drops_m
+
+    angles = _spine_angles(cue)
+    turns = attitude(angles)
+    rest = np.array([rig.skeleton.head(bone) for bone in rig.map.spine])
+    links = rotate(turns[:, :-1], np.diff(rest, axis=0))
+    heads = np.concatenate([np.zeros_like(links[:, :1]), links.cumsum(axis=1)], axis=1)
+
+    def girdle(legs: tuple[str, str], bone: int) -> tuple[Floats, Floats]:
+        """The point between two legs' upper joints: as the spine now has it, and as wanted."""
+        joints = [rig.skeleton.head(rig.map.leg_roles[leg]["upper"]) for leg in legs]
+        centre = np.mean(joints, axis=0)
+        return heads[:, bone] + rotate(turns[:, bone], centre - rest[bone]), centre + shifts[
+            :, bone
+        ]
+
+    anchor, goal = girdle(hind, 0)
+    heads_from_anchor = heads - anchor[:, None]
+    if rig.map.kind == "quadruped":
+        shoulders, shoulder_goal = girdle(fore, -1)
+        pitch, yaw = _swing_onto(shoulders - anchor, shoulder_goal - goal)
+        swing = multiply(about(Z, yaw), about(X, pitch))
+        # A bending back shortens the trunk; its centre of mass keeps to the route all the same.
+        shortfall = shoulder_goal - goal - rotate(swing, shoulders - anchor)
+        goal = goal + cue.style.amount("trunk.fore_weight")[:, None] * shortfall
+        heads_from_anchor = rotate(swing[:, None], heads_from_anchor)
+        turns = multiply(swing[:, None], turns)
+        angles = angles + np.column_stack([pitch, 0 * pitch, yaw])[:, None]
+
+    heads = goal[:, None] + heads_from_anchor
+    bones = {bone: BonePose(turns[:, i], heads[:, i]) for i, bone in enumerate(rig.map.spine)}
+    return Trunk(bones, angles, bobs[:, 1])
+
+
+def _shifts_m(cue: Cue) -> Floats:
+    """Where the route and the gait put the hips and the shoulders (samples, 2, 3), from rest."""
+    score, spot, hip = cue.score, cue.spot, cue.score.rig.hip_height_m
+    shifts = np.zeros((len(cue.times_s), 2, 3))
+    for end, limbs in enumerate(limb_pairs(score.rig.map.kind)):
+        shifts[:, end, 0] = hip * _left_less_right(cue, limbs, f"{GIRDLES[end]}.sway")
+    shifts[:, :, 0] += np.outer(spot.bend, score.rig.girdles_y_m**2 / 2)
+    shifts[:, :, 0] += np.outer(cue.fidget.weight, (hip * IDLE_SWAY, hip * IDLE_SWAY / 2))
+    shifts[:, :, 0] += score.sway_m.at(cue.times_s)
+    shifts[:, :, 1] = -hip * cue.wave("spine", "trunk.surge", -0.25, harmonic=2)[:, None]
+    heights = spot.ends_m + score.leaps.lift_m(cue.times_s)
+    # The ground's rise is upright, whatever the body's bank.
+    shifts[:, :, 0] -= heights * np.sin(spot.bank_rad)[:, None]
+    shifts[:, :, 2] = heights * np.cos(spot.bank_rad)[:, None]
+    shifts[:, 1, 2] += hip * BREATH_RISE * cue.fidget.breath
+    return shifts
+
+
+def _bobs_m(cue: Cue) -> Floats:
+    """Height of the hips and of the shoulders about their means (samples, 2)."""
+    rig, plan, style = cue.score.rig, cue.score.plan, cue.style
+    hind, fore = limb_pairs(rig.map.kind)
+    ends = (hind, fore if rig.map.kind == "quadruped" else hind)
+    fore_weight, springing = style.amount("trunk.fore_weight"), style.amount("trunk.spring")
+    weights = np.column_stack([1 - fore_weight, fore_weight])
+
+    # On a slope a biped is highest late in a stance, when only one foot holds it back.
+    steepness = cue.spot.steepness.clip(max=0.6) * (rig.map.kind == "biped")
+    later = VAULT_DELAY * steepness
+    vaults = [
+        sum(cue.wave(leg, f"{girdle}.vault", later, harmonic=2) for leg in legs) / 2
+        for legs, girdle in zip(ends, GIRDLES, strict=True)
+    ]
+    # Vaulting over a stiff leg grows much faster than the stride does.
+    size = cue.vigour**2 * (1 + STEEP_VAULT * steepness)
+    bobs = rig.hip_height_m * size[:, None] * np.column_stack(vaults)
+    if springing.any():
+        period_s, duty = (plan.sampled(values, cue.times_s) for values in plan.pacing[:2])
+        peak = style.amount("trunk.force_peak")
+        springs = np.column_stack(
+            [sum(spring_height(cue.beat.cycle(leg), duty, peak) for leg in legs) for legs in ends]
+        )
+        centre = (springs * weights).sum(axis=1, keepdims=True)
+        rock = style.amount("trunk.rock") / springing.clip(1e-9)
+        # Only a gait far below its range is too feeble to leave the ground.
+        size = GRAVITY * period_s**2 / 2 * springing * np.minimum(2 * cue.vigour, 1)
+        bobs += size[:, None] * (centre + rock[:, None] * (springs - centre))
+    rearing_m = rig.hip_height_m * cue.wave("spine", "trunk.rear")
+    bobs += rearing_m[:, None] * weights[:, ::-1] * (-1, 1)
+    return (cue.control("bounce") * (1 - cue.score.leaps.share(cue.times_s)))[:, None] * bobs
+
+
+def _spine_angles(cue: Cue) -> Floats:
+    """Pitch, roll and yaw (samples, spine bones, 3), blending from the hips' to the shoulders'."""
+    score, style, spot, rig = cue.score, cue.style, cue.spot, cue.score.rig
+    count = len(rig.map.spine)
+    along = np.linspace(0, 1, count)
+    angles = np.zeros((len(cue.times_s), count, 3))
+    for share, limbs, girdle in zip(
+        (1 - along, along), limb_pairs(rig.map.kind), GIRDLES, strict=True
+    ):
+        angles[:, :, 1] -= np.outer(_left_less_right(cue, limbs, f"{girdle}.roll"), share)
+        angles[:, :, 2] -= np.outer(_left_less_right(cue, limbs, f"{girdle}.yaw"), share)
+
+    joints = (np.arange(count - 1) + 0.5) / (count - 1)
+    bending = np.exp(-(((joints - style.amount("trunk.flex_centre")[:, None]) / 0.5) ** 2))
+    flexed = np.zeros_like(angles[:, :, 0])
+    flexed[:, 1:] = bending.cumsum(axis=1) / bending.sum(axis=1, keepdims=True)
+    flex = cue.lengthwise("spine", "trunk.flex") * (1 - score.leaps.share(cue.times_s) / 2)
+    flex += score.leaps.pose_deg(style_of(rig).leap.arch, cue.times_s)
+    angles[:, :, 0] = flex[:, None] * flexed
+    angles *= cue.control("spine")[:, None, None]
+
+    arch = cue.posture * style.amount("trunk.arch") - BREATH_DEG * cue.fidget.breath
+    angles[:, :, 0] += (cue.posture * style.amount("trunk.lean"))[:, None] + arch[:, None] * flexed
+    angles[:, 0, 0] += cue.posture * style.amount("trunk.pelvis_tilt")
+    angles[:, :, 1] -= np.outer(IDLE_ROLL_DEG * cue.fidget.weight, 1 - 1.4 * along)
+    if rig.map.kind == "biped":
+        lean = cue.control("crouch") * CROUCH_LEAN_DEG + SURGE_LEAN_DEG * spot.surge_g
+        lean += CLIMB_LEAN_DEG * cue.posture * np.maximum(spot.slope, spot.slope / 4)
+        angles[:, :, 0] += np.outer(lean, (1 + along) / 2)
+    angles *= math.pi / 180
+
+    if rig.map.kind == "biped":
+        angles[:, :, 2] += np.outer(GAZE_TWIST * score.gaze_rad.at(cue.times_s)[:, 1], along)
+    else:
+        bones = list(map(rig.skeleton.index, rig.map.spine))
+        middles_y = (rig.skeleton.heads_m + rig.skeleton.tails_m)[bones, 1] / 2
+        angles[:, :, 2] -= np.outer(spot.bend, middles_y)
+    return angles
+
+
+def _left_less_right(cue: Cue, limbs: tuple[str, str], path: str) -> Floats:
+    """Full size where the two limbs alternate, and nothing where they move as one."""
+    size, peak = cue.style.wave(path)
+    return size * (cue.beat.wave(limbs[0], peak) - cue.beat.wave(limbs[1], peak)) / 2
+
+
+def _swing_onto(chord: Floats, wanted: Floats) -> tuple[Floats, Floats]:
+    """The pitch, then yaw, that give a forward chord the height and sideways offset of `wanted`."""
+
+    def tip(across: Floats, ahead: Floats, goal: Floats) -> Floats:
+        sine = (goal / np.hypot(across, ahead)).clip(-STEEPEST, STEEPEST)
+        return np.arcsin(sine) - np.arctan2(across, ahead)
+
+    pitch = -tip(chord[:, 2], -chord[:, 1], wanted[:, 2])
+    ahead = -rotate(about(X, pitch), chord)[:, 1]
+    return pitch, tip(chord[:, 0], ahead, wanted[:, 0])
