@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -106,9 +107,14 @@ class Course:
 
 
 def plan_course(
-    rig: Rig, direction: Direction, times_s: Floats, effort: Keyed | None = None
+    rig: Rig,
+    direction: Direction,
+    times_s: Floats,
+    effort: Keyed | None = None,
+    flights_s: Sequence[tuple[float, float]] = (),
 ) -> Course:
-    """`effort` is a factor on the speed, by distance along the guide."""
+    """`effort` is a factor on the speed, by distance along the guide. From the start of each
+    flight to its end, the speed holds."""
     guide, slowed = direction.guide, np.zeros(len(times_s), bool)
     if isinstance(guide, Trail) and (_moves(rig, guide) or direction.speed_m_s is None):
         place, heading, notices = _follow(rig, direction, guide, times_s)
@@ -119,6 +125,7 @@ def plan_course(
         along, slowed, notices = plan_progress(rig, direction, line, times_s, effort, start)
         along, retimed = rejoined_progress(rig, direction, line, times_s, along)
         notices += retimed
+        along = _coasting(times_s, along, flights_s)
         place, heading = line.at(along)
         place = blur(place, SAMPLES_PER_TICK / 4, trend=True)
     heading = heading + np.radians(direction.control("facing", times_s))
@@ -127,6 +134,14 @@ def plan_course(
     if not any(notice.code in ("cusp", "tight_bend") for notice in notices):
         notices += spins
     return Course(rig, times_s, place, heading, along, slowed, notices)
+
+
+def _coasting(times_s: Floats, along_m: Floats, flights_s: Sequence[tuple[float, float]]) -> Floats:
+    for span_s in flights_s:
+        inside = (times_s > span_s[0]) & (times_s < span_s[1])
+        even = np.interp(times_s, span_s, np.interp(span_s, times_s, along_m))
+        along_m = along_m + blur(inside * (even - along_m), ROUNDING * SAMPLES_PER_TICK)
+    return along_m
 
 
 def _line(rig: Rig, guide: Path | Trail | None) -> Line:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -71,17 +72,8 @@ class Plan:
 def plan_performance(rig: Rig, direction: Direction) -> Plan:
     times_s = _sample_times(rig, direction)
     direction = rejoined_controls(rig, _eased(direction, times_s), times_s)
-    terrain, course = Terrain(rig, direction.ground), plan_course(rig, direction, times_s)
-    survey = survey_ground(terrain, direction, course)
-    if survey and (effort := _toil(direction, course, survey)):
-        course = plan_course(rig, direction, times_s, effort)
-        survey = survey_ground(terrain, direction, course)
-    under_m = np.zeros(len(times_s))
-    if survey:
-        # Widened, so that a thin fence is still there when it is read at a gallop's spacing.
-        heights = dilate(filled(survey.heights_m), 2)
-        under_m = np.interp(survey.at_station, np.arange(len(heights)), heights)
-    flights, jump_notices = plan_flights(terrain, direction, course, under_m)
+    terrain = Terrain(rig, direction.ground)
+    course, survey, flights, jump_notices = _scouted(terrain, direction, times_s)
     relief = shape_relief(terrain, direction, course, survey, flights)
 
     schedule = plan_gaits(direction, course, flights)
@@ -115,6 +107,39 @@ def plan_performance(rig: Rig, direction: Direction) -> Plan:
         route=lay_route(direction, course, relief),
         notices=notices,
     )
+
+
+def _scouted(
+    terrain: Terrain, direction: Direction, times_s: Floats
+) -> tuple[Course, Survey | None, tuple[Flight, ...], tuple[Notice, ...]]:
+    """The course says what ground is met, and the slopes and jumps there change its speed."""
+
+    def tried(
+        effort: Keyed | None, flights_s: Sequence[tuple[float, float]] = ()
+    ) -> tuple[Course, Survey | None]:
+        course = plan_course(terrain.rig, direction, times_s, effort, flights_s)
+        return course, survey_ground(terrain, direction, course)
+
+    course, survey = tried(None)
+    if effort := survey and _toil(direction, course, survey):
+        course, survey = tried(effort)
+    flights, notices = plan_flights(terrain, direction, course, _heights_m(survey, len(times_s)))
+    spans_s = [(time_s - air_s / 2, time_s + air_s / 2) for time_s, air_s, _ in flights]
+    speeds = np.interp(np.reshape(spans_s, (-1, 2)), times_s, course.forward_m_s)
+    if not np.allclose(speeds[:, 0], speeds[:, 1], rtol=0.03):
+        course, survey = tried(effort, spans_s)
+        flights, notices = plan_flights(
+            terrain, direction, course, _heights_m(survey, len(times_s))
+        )
+    return course, survey, flights, notices
+
+
+def _heights_m(survey: Survey | None, samples: int) -> Floats:
+    if survey is None:
+        return np.zeros(samples)
+    # Widened, so that a thin fence is still there when it is read at a gallop's spacing.
+    heights = dilate(filled(survey.heights_m), 2)
+    return np.interp(survey.at_station, np.arange(len(heights)), heights)
 
 
 def _sample_times(rig: Rig, direction: Direction) -> Floats:

@@ -89,7 +89,7 @@ def settle_carriage(score: Score, legs: list[Leg]) -> Carriage:
             moments = Moments(cue, step, progress, leg.mount(trunk.bones).take(own))
             nearest = np.rint((cue.strides - first) * KNOTS_PER_STRIDE).astype(int)
             short_m = overreach_m(leg, moments)
-            drops, worst_m = so_far[own, end] + short_m, max(worst_m, short_m.max())
+            drops, worst_m = so_far[own, end] + short_m, max(worst_m, float(short_m.max()))
             np.maximum.at(needed[:, end], nearest.clip(0, len(knots) - 1), drops)
         if score.rig.map.kind == "biped":
             needed[:, 1] = needed[:, 0]

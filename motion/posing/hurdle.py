@@ -10,7 +10,7 @@ import numpy as np
 from ...curves import hermite
 from ...curves.filters import dilate, smoothstep
 from ...rigs.arrays import Bools, Floats
-from ...rigs.rotations import Y, Z, about, inverse, multiply, rotate
+from ...rigs.rotations import X, Y, Z, about, inverse, multiply, rotate
 from ...rigs.skeleton import BonePose
 from ..planning.line import distances_along
 from ..stepping.score import Score
@@ -93,7 +93,8 @@ def _find_hurdles(swings: Swings, probes: Moments, shaped: Joints, socket: BoneP
     arcs *= smoothstep(1 + (peaks - along) / np.minimum(1 - peaks, ARC))
 
     sole = sole_points(leg, probes, shaped)
-    clearance = sole_clearance_m(score, sole, wary=True)
+    edge_m = rotate(probes.cue.spot.turn, X) * leg.half_width_m
+    clearance = sole_clearance_m(score, sole, edge_m)
     lowest = sole[..., 2].min(axis=1)
     ground = np.where(clearance < 1e5, lowest - clearance, np.nan)
     onward, doubtful = _timed_for_edges(swings, probes, sole, ground)
@@ -104,7 +105,7 @@ def _find_hurdles(swings: Swings, probes: Moments, shaped: Joints, socket: BoneP
             shift_m = Hurdles(lift, onward).at(moved, step_m)
             joints = _shifted(leg, moved, socket.take(changed), shaped.take(changed), shift_m)
             sole = sole_points(leg, moved, joints)
-            clearance[changed] = sole_clearance_m(score, sole, wary=True)
+            clearance[changed] = sole_clearance_m(score, sole, edge_m[changed])
             lowest[changed] = sole[..., 2].min(axis=1)
         short, below = np.zeros_like(lift), np.full_like(lift, -np.inf)
         below[knot, probes.step] = lowest - clearance
@@ -134,7 +135,7 @@ def _timed_for_edges(
     gentle = 0.6 * np.abs(np.diff(covered, prepend=0, append=covered[:, -1:]))
     rises = np.nan_to_num(np.diff(heights))
     up, down = (
-        smoothstep((way * rises - gentle).max(axis=1) / (EDGE * hip) - 0.5) for way in (1, -1)
+        smoothstep((way * rises - gentle).max(axis=1) / (EDGE * hip) - 0.2) for way in (1, -1)
     )
 
     progress = np.arange(1, PROBES)[:, None] / PROBES
@@ -152,11 +153,12 @@ def _timed_for_edges(
     return onward, doubtful
 
 
-def sole_clearance_m(score: Score, sole_m: Floats, *, wary: bool = False) -> Floats:
+def sole_clearance_m(score: Score, sole_m: Floats, edge_m: Floats | None = None) -> Floats:
     """How far each sole (samples, points, 3) is above the ground.
 
-    The ground is read under its ends, and the middle of a long one. Between two that an edge
-    parts, it is taken to be as high as the higher if `wary`, and else as low as the lower.
+    The ground is read under its ends, and the middle of a long one. Between two that a step
+    parts, it is taken to be as low as the lower. Given the way to the sole's edge (samples, 3), the
+    reading is a wary one: along both edges too, and as high as the higher.
     """
     if not len(sole_m):
         return np.empty(0)
@@ -165,7 +167,8 @@ def sole_clearance_m(score: Score, sole_m: Floats, *, wary: bool = False) -> Flo
     long = np.linalg.norm(sole_m[0, -1] - sole_m[0, 0]) > LONG_SOLE * score.rig.hip_height_m
     corners = sorted({0, middle * bool(long), len(along) - 1})
     read = sole_m[:, corners]
-    under = np.nan_to_num(score.plan.terrain.under(read, read[..., 2]), nan=-1e6)
+    lanes = read[None] if edge_m is None else read + np.multiply.outer((-1, 0, 1), edge_m[:, None])
+    under = np.nan_to_num(score.plan.terrain.under(lanes, read[..., 2]), nan=-1e6).max(axis=0)
     lowest = (read[..., 2] - under).min(axis=1)
     for half, (first, last) in enumerate(pairwise(corners)):
         points = sole_m[:, first : last + 1]
@@ -173,7 +176,7 @@ def sole_clearance_m(score: Score, sole_m: Floats, *, wary: bool = False) -> Flo
         length = np.linalg.norm(run, axis=-1).clip(1e-9)
         share = ((points - read[:, half, None])[..., :2] * run).sum(axis=-1) / length**2
         near, far = under[:, half, None], under[:, half + 1, None]
-        edged = (np.maximum if wary else np.minimum)(near, far)
+        edged = (np.minimum if edge_m is None else np.maximum)(near, far)
         even = np.abs(far - near) < length + 0.01 * score.rig.hip_height_m
         ground = np.where(even, near + share.clip(0, 1) * (far - near), edged)
         lowest = np.minimum(lowest, (points[..., 2] - ground).min(axis=1))

@@ -79,6 +79,11 @@ class Leg:
         return self.flexing * straight
 
     @property
+    def half_width_m(self) -> float:
+        """Of the way that a swinging foot needs, which is wider than its sole."""
+        return 0.65 * self.rig.soles[self.name].width_m
+
+    @property
     def own_share(self) -> float:
         """How much of the leg's whole swing the girdle leaves to it."""
         return 1 - self.build.girdle_share * ("girdle" in self.roles)

@@ -40,10 +40,7 @@ def perform(score: Score, times_s: Floats) -> Work[Performance]:
     # Each pose of the trunk and each solve of a leg costs more in overhead than in samples, so the
     # moments that shape the swings are posed along with those that are asked for.
     edges = [edge_times(score, leg) for leg in legs]
-    terrain, span_s = score.plan.terrain, times_s[[0, -1]]
-    rails = [
-        terrain.ground and read_rail(terrain, score.footsteps[leg.name], span_s) for leg in legs
-    ]
+    rails = [_rail(score, leg, times_s[[0, -1]]) for leg in legs]
     probes = [probe_times(score, leg, rail) for leg, rail in zip(legs, rails, strict=True)]
     parts = [times_s, *(part_s for pair in zip(edges, probes, strict=True) for part_s in pair)]
     whole, (shown, *extras) = Cue.at(score, np.concatenate(parts)), slices(parts)
@@ -75,6 +72,12 @@ def perform(score: Score, times_s: Floats) -> Work[Performance]:
         contacts_s={leg: steps.contacts_s for leg, steps in score.footsteps.items()},
     )
     return Performance(clip, misses, notices)
+
+
+def _rail(score: Score, leg: Leg, span_s: Floats) -> Rail | None:
+    if score.plan.terrain.ground is None:
+        return None
+    return read_rail(score.plan.terrain, score.footsteps[leg.name], leg.half_width_m, span_s)
 
 
 def _pose_leg(

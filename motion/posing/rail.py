@@ -8,14 +8,14 @@ import numpy as np
 
 from ...curves.filters import blur, dilate, filled
 from ...rigs.arrays import Bools, Floats, Ints
-from ...rigs.rotations import Z, rotate
+from ...rigs.rotations import X, Z, rotate
 from ..planning.line import distances_along
 from ..planning.terrain import Terrain
 from ..stepping.footsteps import Steps
 
 # In hip heights: the spacing of the readings, the least bump, and how far past its prints a swing
 # may meet one.
-SPACING, BUMP, OVERSHOOT = 0.08, 0.005, 0.3
+SPACING, BUMP, OVERSHOOT = 0.07, 0.006, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,21 +42,29 @@ class Rail:
         return heights + np.interp(along, self.along_m, misfits)
 
 
-def read_rail(terrain: Terrain, steps: Steps, span_s: Floats) -> Rail:
+def read_rail(terrain: Terrain, steps: Steps, half_width_m: float, span_s: Floats) -> Rail:
     """For the swings within the span."""
     hip, places = terrain.rig.hip_height_m, steps.place_m
     along = distances_along(places[:, :2])
     shown = (steps.touchdown_s[1:] > span_s[0]) & (steps.liftoff_s[:-1] < span_s[1])
     ends = np.r_[along[:-1][shown], along[1:][shown]] if shown.any() else along[:1]
-    first, last = (ends.min(), ends.max()) / np.float64(SPACING * hip)
+    first, last = np.array([ends.min(), ends.max()]) / (SPACING * hip)
     stations = SPACING * hip * np.arange(np.floor(first) - 4, np.ceil(last) + 5)
-    points = np.column_stack([np.interp(stations, along, axis) for axis in places.T])
 
-    heights = terrain.under(points, points[:, 2])
+    def at_stations(by_print: Floats) -> Floats:
+        return np.column_stack([np.interp(stations, along, axis) for axis in by_print.T])
+
+    points, normals = at_stations(places), rotate(steps.turn, Z)
+    gradients = -normals[:, :2] / normals[:, 2:]
+    # The readings go from one side of the foot to the other, so that a rock under either shows.
+    sides = (-1.0) ** np.rint(stations / (SPACING * hip))[:, None]
+    aside = sides * half_width_m * at_stations(rotate(steps.turn, X)[:, :2])
+    tilt = (aside * at_stations(gradients)).sum(axis=1)
+
+    heights = terrain.under(points[:, :2] + aside, points[:, 2]) - tilt
     holes = np.isnan(heights)
     heights = points[:, 2] if holes.all() else filled(heights)
-    smooth = blur(heights, 2.5, trend=True)
+    smooth = blur(heights, 2, trend=True)
     bumps = dilate((holes | (np.abs(heights - smooth) > BUMP * hip)) * 1.0, OVERSHOOT / SPACING)
     rough = np.diff(np.interp(along, stations, bumps.cumsum())) > 0
-    normals = rotate(steps.turn, Z)
-    return Rail(places, -normals[:, :2] / normals[:, 2:], along, stations, smooth, rough & shown)
+    return Rail(places, gradients, along, stations, smooth, rough & shown)

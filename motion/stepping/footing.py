@@ -22,8 +22,8 @@ FREE_LEVEL, TOE_ROOM, HEEL_ROOM, EDGE = 0.16, 0.035, 0.02, 0.025
 RISER = 0.06  # the most that a bump under a sole can be
 STEEPEST = math.tan(math.radians(35))
 # The cost of hanging over an edge, of standing close to one, and of having no ground.
-OVERHANG, BRINK, HOLE = 5.0, 2.0, 1e6
-CRAMPED = np.array([10.0, 3.5])  # of a riser at the toe, and at the heel
+OVERHANG, BRINK, HOLE = 5.0, 1.0, 1e6
+CRAMPED = np.array([5, 5, 1.75, 1.75])  # of a riser at the toe, and at the heel
 # Where else a foot tries, nearest first: (onward, aside) in hip heights.
 _TRIALS = np.array(
     sorted(
@@ -97,39 +97,34 @@ def _try(plan: Plan, leg: str, places_m: Floats, turn: Floats) -> _Holds:
     ankle_y = rig.skeleton.head(rig.map.leg_roles[leg]["foot"])[1]
     toe, heel = bearing[[0, -1], 1] - ankle_y
     tip, back = sole.outline_m[[0, -1], 1] - ankle_y
-    middle, along, across = (
-        (toe + heel) / 2,
-        max(0.3 * (heel - toe), 0.01 * hip),
-        sole.width_m / 2.2,
-    )
-    across = max(across, 0.01 * hip)
-    points = np.array(
-        [
-            *((x * across, middle + y * along, 0) for x in (-1, 1) for y in (-1, 1)),
-            *((0, y, 0) for y in (toe, heel, tip - TOE_ROOM * hip, back + HEEL_ROOM * hip)),
-        ]
-    )
+    middle, along = (toe + heel) / 2, max(0.3 * (heel - toe), 0.01 * hip)
+    across = max(sole.width_m / 2.2, 0.01 * hip)
+    # Six points for the sole's middle, then a pair for each end, and for the room beyond each.
+    rows = middle - along, middle + along, toe, heel, tip - TOE_ROOM * hip, back + HEEL_ROOM * hip
+    widths = across * np.array([1, 1, 0.6, 0.6, 1, 1])
+    points = np.array([(x * w, y, 0) for y, w in zip(rows, widths, strict=True) for x in (-1, 1)])
+    points = np.insert(points, 4, [(0, y, 0) for y in (middle - along, middle + along)], axis=0)
     near = places_m[..., 2]
     probes = places_m[..., None, :] + rotate(turn[..., None, :], points)
     heights = plan.terrain.under(probes, near[..., None] + 0.1 * hip) - near[..., None]
     heights = np.where(np.isnan(heights), -2 * hip, heights)
 
     design = np.column_stack([points[:, :2], np.ones(len(points))])
-    plane = heights[..., :4] @ np.linalg.pinv(design[:4]).T
+    plane = heights[..., :6] @ np.linalg.pinv(design[:6]).T
     proud = (heights - plane @ design.T) / hip
-    gradient, ends, room = plane[..., :2], proud[..., 4:6], proud[..., 6:]
-    level = np.abs(heights[..., :4].mean(axis=-1)) / hip
+    gradient, ends, room = plane[..., :2], proud[..., 6:10], proud[..., 10:]
+    level = np.abs(heights[..., :6].mean(axis=-1)) / hip
     cost = (
-        np.maximum(np.abs(proud[..., :4]).max(axis=-1), ends.max(axis=-1)) / UNEVEN
+        np.maximum(np.abs(proud[..., :6]).max(axis=-1), ends.max(axis=-1)) / UNEVEN
         + (-ends.min(axis=-1) / UNEVEN).clip(0, OVERHANG)
         + (room > EDGE) @ CRAMPED
         + BRINK * (room < -EDGE).sum(axis=-1)
         + 40 * (np.linalg.norm(gradient, axis=-1) - STEEPEST).clip(0)
         + (level - FREE_LEVEL).clip(0) / OFF_LEVEL
     )
-    lost = np.abs(heights[..., :4]).max(axis=-1) > 0.7 * hip
+    lost = np.abs(heights[..., :6]).max(axis=-1) > 0.7 * hip
     # The sole rests on the highest point under it, but not on a riser in front of it.
-    resting = plane[..., 2] + hip * np.where(proud < RISER, proud, 0)[..., :6].max(axis=-1).clip(0)
+    resting = plane[..., 2] + hip * np.where(proud < RISER, proud, 0)[..., :10].max(axis=-1).clip(0)
     return _Holds(
         np.where(lost, HOLE, cost), near + np.where(lost, 0, resting), gradient * ~lost[..., None]
     )

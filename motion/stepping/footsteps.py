@@ -153,7 +153,12 @@ def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str, stream: int) -> 
         np.column_stack([touchdown, liftoff])[kept],
         braced_m[kept],
     )
-    return Prints(*contacts_s.T, np.column_stack([place, height])[kept], about(Z, yaw[kept]))
+    return Prints(
+        contacts_s[:, 0],
+        contacts_s[:, 1],
+        np.column_stack([place, height])[kept],
+        about(Z, yaw[kept]),
+    )
 
 
 def _home(plan: Plan, times_s: Floats, across_m: Floats, behind_m: float) -> tuple[Floats, Floats]:

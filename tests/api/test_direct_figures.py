@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from footfall import api
+from footfall.scene.record import read_record
 
 FPS = 60
 # Seconds and metres a second, through every gait that `auto` has; and the length of the path.
@@ -27,12 +28,18 @@ def add_ground(vertices, faces):
 
 def hills(wavelength):
     """At its steepest the ground slopes 20 degrees, and at 9 across the way."""
-    x, y = np.meshgrid(np.arange(-8, 8.1, 0.4), np.arange(-56, 6.1, 0.4), indexing="ij")
+    x, y = np.meshgrid(np.arange(-8, 8.1, 0.4), np.arange(-68, 6.1, 0.4), indexing="ij")
     k, rows = math.tau / wavelength, x.shape[1]
     z = math.tan(math.radians(20)) / k * np.sin(k * y) * np.cos(0.45 * k * x)
     first = (np.arange(x.shape[0] - 1)[:, None] * rows + np.arange(rows - 1)).ravel()
     faces = np.column_stack([first, first + rows, first + rows + 1, first + 1])
     return add_ground(np.stack([x, y, z], axis=-1).reshape(-1, 3).tolist(), faces.tolist())
+
+
+def s_curve(length):
+    along = np.linspace(0, 1, 4000)
+    aside = np.sin(math.tau * along) * np.sin(math.pi * along) / 22
+    return length * np.column_stack([aside, -along])
 
 
 def extruded(outline):
@@ -65,10 +72,7 @@ def measured(soles, armature, ground, last):
 @pytest.mark.parametrize("species", RUNS)
 def test_from_a_stand_through_the_gaits_to_a_stop_over_hills(scene, soles, evaluated, species):
     scene.render.fps, (speeds, length), last = FPS, RUNS[species], 13 * FPS
-    armature, ground, along = api.add_character(species), hills(21), np.linspace(0, 1, 4000)
-    path = length * np.column_stack(
-        [np.sin(math.tau * along) * np.sin(math.pi * along) / 22, -along]
-    )
+    armature, ground, path = api.add_character(species), hills(21), s_curve(length)
     speed = {round(FPS * time_s): value for time_s, value in speeds.items()}
     result = api.generate_gait(armature, speed=speed, path=path, ground=ground, frames=(0, last))
     assert not result.warnings
@@ -138,3 +142,46 @@ def test_a_jump_clears_what_is_there(scene, soles, species, speed, height, width
     assert not api.generate_gait(armature, jumps=[(0, -1.5 * speed)], **options).warnings
     measured(soles, armature, ground, 170)
     assert skin_clearance_m(soles, armature, ground, range(70, 110, 3)) > 0
+
+
+@pytest.mark.parametrize(("species", "gait"), [("horse", "trot"), ("human", "walk")])
+def test_feet_find_their_way_between_and_over_rocks(scene, soles, species, gait):
+    scene.render.fps, armature, generator = (
+        FPS,
+        api.add_character(species),
+        np.random.default_rng(3),
+    )
+    stones = []
+    for x, y, radius in generator.uniform((-0.4, -8, 0.08), (0.4, -1.5, 0.16), (20, 3)):
+        bpy.ops.mesh.primitive_ico_sphere_add(
+            radius=radius, location=(x, y, 0), scale=(1.3, 1.3, 0.8)
+        )
+        stones.append(bpy.context.object)
+    bpy.ops.mesh.primitive_plane_add(size=40)
+    for stone in stones:
+        stone.select_set(True)
+    bpy.ops.object.join()
+    api.generate_gait(armature, gait, ground=bpy.context.object, frames=(0, 240))
+    measured(soles, armature, bpy.context.object, 240)
+
+
+@pytest.mark.parametrize("species", ["horse", "lion"])
+def test_every_gait_in_turn_over_hills(scene, soles, species):
+    scene.render.fps, armature, ground = FPS, api.add_character(species), hills(21)
+    gaits = (
+        "walk",
+        "amble",
+        "trot",
+        "pace",
+        "pronk",
+        "canter",
+        "bound",
+        "rotary_gallop",
+        "transverse_gallop",
+    )
+    options = {"path": s_curve(64), "ground": ground, "frames": (0, 14 * FPS), "start": "standing"}
+    result = api.generate_gait(armature, {70 * i: gait for i, gait in enumerate(gaits)}, **options)
+    assert not result.warnings
+    performed = {gait for _, gait, _ in read_record(result.action, 0, FPS, armature=armature).gaits}
+    assert performed == set(gaits)
+    measured(soles, armature, ground, 14 * FPS)

@@ -121,3 +121,11 @@ def test_a_jump_gathers_then_falls_at_g(direct, species, speed):
 def test_a_jump_that_cannot_be_made_is_reported(direct, speed, jumps, code, frame):
     take = direct("horse", 4, speed_m_s=Keyed.constant(speed), jumps=jumps)
     assert (code, frame) in [(notice.code, notice.frame) for notice in take.notices]
+
+
+def test_it_does_not_brake_in_the_air(direct):
+    slowing = Keyed(np.array([1.0, 3.0]), np.array([8.0, 3.0]))
+    take = direct("horse", 4, speed_m_s=slowing, jumps=(Jump(None, 2, 0.9),))
+    speeds = -60 * np.diff(take.clip.travel_m[106:135, 1])
+    assert np.ptp(speeds) < 0.05
+    assert not take.notices
