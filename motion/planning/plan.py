@@ -30,6 +30,7 @@ from .terrain import Terrain
 
 MAX_STRIDES = 20_000
 UNSETTLING_G = 0.25
+HALTING = 2.5  # in ticks
 # In ticks: the slowest of strides, of which the plan has five before and after the performance.
 SLOWEST_STRIDE = 6
 
@@ -58,6 +59,11 @@ class Plan:
         quick = 2 * self.course.effort_m_s / Scale.of(self.rig).speed_m_s - 0.5
         unsettled = smoothstep(np.maximum(changing, surging)) * smoothstep(quick)
         return envelope(unsettled, SAMPLES_PER_TICK)
+
+    @cached_property
+    def halting(self) -> Floats:
+        """1 at a stand, and for the steps just before and after it."""
+        return envelope(self.course.standing * 1.0, HALTING * SAMPLES_PER_TICK)
 
     def sampled(self, values: Floats, times_s: Floats) -> Floats:
         """Something that goes by the course's samples, at other times."""

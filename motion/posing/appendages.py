@@ -17,8 +17,8 @@ from ..style import side
 from .cue import Cue
 from .trunk import Trunk
 
-# A quadruped carries its neck this much lower in a full crouch, and as it speeds up.
-CROUCH_NECK_DEG, SURGE_NECK_DEG = 18.0, 9.0
+# A quadruped carries its neck this much lower in a full crouch, as it speeds up, and as it climbs.
+CROUCH_NECK_DEG, SURGE_NECK_DEG, CLIMB_NECK_DEG = 18.0, 9.0, 11.0
 # The share of the body's bank that the head takes back out.
 RIGHTING = 0.5
 # In ticks, how long ago the body faced as the tip of its tail does.
@@ -38,6 +38,7 @@ def pose_neck(cue: Cue, trunk: Trunk, raised_rad: Floats | float = 0.0) -> dict[
         lowered += cue.control("crouch") * CROUCH_NECK_DEG + SURGE_NECK_DEG * np.tanh(
             cue.spot.surge_g / 0.3
         )
+        lowered += CLIMB_NECK_DEG * cue.posture * smoothstep(cue.spot.slope / 0.4)
     reach_m = rig.skeleton.head(bones[0])[1] - rig.skeleton.head(bones[-1])[1]
     levelling = (
         style.amount("neck.level") * trunk.shoulder_bob_m / max(reach_m, 0.3 * rig.hip_height_m)
@@ -114,7 +115,8 @@ def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
         swing *= 0.3 + 0.7 * cue.spot.forwardness.clip(0)
         spread = style.amount("arms.spread") + cue.fidget.breath / 2
         spread += leaping.get("spread", 0)
-        swing = swing * (1 - cue.score.leaps.share(cue.times_s) / 2) + leaping.get("forward", 0)
+        # In a jump the arm that is ahead drives on, and the other goes back.
+        swing += leaping.get("forward", 0) * (0.15 + 0.6 * np.tanh(swing / 15))
         bend += leaping.get("elbow", 0)
         inward = posture * style.amount("arms.inward") + style.amount("arms.crossing") * swing
         elbow = STANDING_ELBOW_DEG + posture * (style.amount("arms.elbow") - STANDING_ELBOW_DEG)

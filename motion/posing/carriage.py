@@ -22,7 +22,7 @@ PASSES = (3, 13, 13, 13)
 # In hip heights: a pass that finds no foot this far out of reach is the last.
 SETTLED = 0.02
 UNCROUCHING = 0.32  # the slope that halves a crouch
-KNOTS_PER_STRIDE = 12
+KNOTS_PER_STRIDE, CLOSELY = 12, 1  # the second is the knots to each side that a need is felt
 # In hip heights: how far each g drops the hips in braking and in a bolt, and the shoulders in an
 # easier gain of speed.
 BRAKING_DROP, BOLTING_DROP, DRIVING_DROP = 0.27, 0.12, 0.12
@@ -77,6 +77,10 @@ def settle_carriage(score: Score, legs: list[Leg]) -> Carriage:
     first, last = score.rhythm.times[[0, -1]]
     knots = np.linspace(first, last, round((last - first) * KNOTS_PER_STRIDE) + 1)
     reach = Signal(knots, np.zeros((len(knots), 2)))
+    # Near a stand, and for a biped on stairs, the body rises again as soon as it may.
+    plan, times_s = score.plan, score.tempo.when(knots)
+    stairs = plan.route.at(times_s).stairs * (score.rig.map.kind == "biped")
+    closeness = np.maximum(plan.sampled(plan.halting, times_s), stairs).clip(0, 1)[:, None]
     for probes in PASSES:
         worst_m = 0.0
         steps, times_s = zip(*(_probes(score, leg, probes) for leg in legs), strict=True)
@@ -93,10 +97,11 @@ def settle_carriage(score: Score, legs: list[Leg]) -> Carriage:
             np.maximum.at(needed[:, end], nearest.clip(0, len(knots) - 1), drops)
         if score.rig.map.kind == "biped":
             needed[:, 1] = needed[:, 0]
-        needed = np.column_stack(
-            [filled(end) for end in dilate(needed, KNOTS_PER_STRIDE / 2 + 1).T]
+        even, close = (
+            blur(np.column_stack([filled(end) for end in dilate(needed, wide).T]), wide + 1)
+            for wide in (KNOTS_PER_STRIDE // 2, CLOSELY)
         )
-        reach = Signal(knots, blur(needed, KNOTS_PER_STRIDE / 2))
+        reach = Signal(knots, even + closeness * (close - even))
         if probes == PASSES[-1] and worst_m < SETTLED * score.rig.hip_height_m:
             break
     return Carriage(reach)

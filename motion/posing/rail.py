@@ -61,9 +61,9 @@ def read_rail(terrain: Terrain, steps: Steps, half_width_m: float, span_s: Float
     aside = sides * half_width_m * at_stations(rotate(steps.turn, X)[:, :2])
     tilt = (aside * at_stations(gradients)).sum(axis=1)
 
-    heights = terrain.under(points[:, :2] + aside, points[:, 2]) - tilt
-    holes = np.isnan(heights)
-    heights = points[:, 2] if holes.all() else filled(heights)
+    found = terrain.under(points[:, :2] + aside, points[:, 2]) - tilt
+    holes = np.isnan(found)
+    heights = points[:, 2] if holes.all() else filled(found)
     smooth = blur(heights, 2, trend=True)
     bumps = dilate((holes | (np.abs(heights - smooth) > BUMP * hip)) * 1.0, OVERSHOOT / SPACING)
     rough = np.diff(np.interp(along, stations, bumps.cumsum())) > 0

@@ -45,12 +45,12 @@ def wanted_stance(
     cue, name, rig = moments.cue, leg.name, leg.rig
     steps = cue.score.footsteps[name]
     place_m = cue.spot.to_body(steps.place_m[moments.step])
-    # However slow the body still is, a foot that it has left behind rolls off in full.
+    # However slow a starting or stopping body is, a foot that it has left behind rolls off in full.
     _, behind, below = (place_m - moments.mount.head_m).T
     behind = behind - (leg.rest("foot") - leg.rest(leg.top_role))[1]
     trailing = smoothstep(behind / np.abs(below).clip(1e-9) / TRAILING - 0.3)
     vigour = cue.beat.amplitude(name)
-    vigour = vigour + trailing * (1 - vigour).clip(0) * smoothstep(cue.spot.surge_g / 0.05)
+    vigour = vigour + trailing * (1 - vigour).clip(0) * smoothstep(np.abs(cue.spot.surge_g) / 0.05)
     progress = 0.5 + (moments.progress - 0.5) * cue.spot.forwardness.clip(-REVERSED, 1)
 
     def joint(role: str) -> Floats:

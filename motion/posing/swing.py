@@ -15,14 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...curves import hermite
-from ...curves.filters import envelope, smoothstep
+from ...curves.filters import smoothstep
 from ...rigs.arrays import Bools, Floats
 from ...rigs.rotations import Y, about, inverse, multiply, rotate
 from ...rigs.skeleton import BonePose
 from ..stepping.footsteps import Steps
 from ..stepping.leaps import along_keys
 from ..stepping.score import Score
-from ..stride import SAMPLES_PER_TICK, Scale, style_of
+from ..stride import Scale, style_of
 from ..style import GaitStyle, Keys, is_fore, side
 from .cue import Cue
 from .leg import Joints, Leg
@@ -33,8 +33,8 @@ from .stance import Moments, sole_points
 NUDGE = 1e-4
 # The vigour of the least step, such as the one that squares a halt.
 LEAST_VIGOUR = 0.4
-# The hip heights of a step with full vigour, and the ticks for which a stand is felt.
-FULL_STEP, HALTING = 1.2, 2.5
+# The hip heights of a step with full vigour.
+FULL_STEP = 1.2
 SWEEP_ROOM_RAD, FOOT_ROOM_RAD = np.radians((10, 18))
 WILDEST_RAD = 4.0  # the fastest that a joint enters or leaves a swing, for each of its keys
 # The shares of a jump's flight in which a leg takes up its pose, and leaves it.
@@ -101,9 +101,7 @@ class Swings:
     def halting(self) -> Floats:
         """1 for the first steps from a stand, and the last before one."""
         plan = self.edges.cue.score.plan
-        reach = HALTING * SAMPLES_PER_TICK
-        near = envelope(plan.course.standing * 1.0, reach)
-        return plan.sampled(near, self.middle.times_s)
+        return plan.sampled(plan.halting, self.middle.times_s)
 
     @cached_property
     def soles_at_edges_m(self) -> Floats:
@@ -114,7 +112,7 @@ class Swings:
         leg, hip, ground = self.leg, self.leg.rig.hip_height_m, self.ground
         height = self.vigour * self.middle.control("step_height") ** 0.6
         # On stairs the ground shapes the swing, and the style's own lift would come on top of that.
-        height /= 1 + 0.7 * self.middle.spot.stairs
+        eased_off = 1 + 0.7 * self.middle.spot.stairs
         # A leg that is folded at both ends of its stance, as in a crouch, stays so in the air.
         # One that is folded at one end only, as a canter's are, lets that go gradually.
         leaving, arriving = _ends(self.fold_rad.clip(0))
@@ -126,13 +124,14 @@ class Swings:
                 fading = (1 - _evenly(len(keys))) ** 3
                 folded = kept + fading * (leaving - kept) + fading[::-1] * (arriving - kept)
                 flexed = leg.flexing[i] * np.radians(keys) * height
+                flexed /= 1 if leg.locked[i] else eased_off
                 return flexed + leg.fold_shares[i] * folded
 
             return shape
 
         def curled(keys: Floats, _start: Floats, _end: Floats) -> Floats:
             # A higher step comes from the leg; the foot is as curled as it gets already.
-            return np.radians(keys) * np.minimum(height, 1)
+            return np.radians(keys) * np.minimum(height / eased_off, 1)
 
         def swept(keys: Floats, start: Floats, end: Floats) -> Floats:
             # The reach past the print and back is a forward step's alone.

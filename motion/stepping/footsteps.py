@@ -138,9 +138,9 @@ def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str, stream: int) -> 
     aside, onward = (scatter * noise(direction.controls.seed, stream, (len(middle), 2))).T
     onward += style.of(lead) * forward * (covered * ahead(yaw)).sum(axis=1)
     braced_m = -BRACING * hip * np.minimum(vigour, 1) * spot.surge_g
-    onward += braced_m + SLOPE_SETTING * hip * np.minimum(vigour, 1) * spot.slope * (
-        1 - spot.stairs
-    )
+    # Going up, a quadruped's hind feet stay back to push.
+    slope = np.minimum(spot.slope, spot.slope / 3) if leg.endswith("H") else spot.slope
+    onward += braced_m + SLOPE_SETTING * hip * np.minimum(vigour, 1) * slope * (1 - spot.stairs)
     aside += side(leg) * STRADDLE * np.abs((covered * leftward(yaw)).sum(axis=1)) * (1 - forward**4)
     place = (start + end) / 2 + onward[:, None] * ahead(yaw) + aside[:, None] * leftward(yaw)
     yaw = yaw + side(leg) * np.radians(style.of(lambda look: look.style.leg(leg).toe_out))
