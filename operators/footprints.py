@@ -176,7 +176,7 @@ _seen: dict[int, tuple[object, ...]] = {}
 def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if depsgraph.mode == "VIEWPORT" and scene == bpy.context.scene and footprints.any_footprints():
         changed = (update.id.original for update in depsgraph.updates)
-        _changed.update(data.session_uid for data in changed if data.id_type == "OBJECT")
+        _changed.update(data.session_uid for data in changed if isinstance(data, bpy.types.Object))
         schedule(catch_up)
 
 

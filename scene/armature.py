@@ -93,12 +93,32 @@ def transformed(matrix: Floats, points: Floats) -> Floats:
 
 
 def is_evaluated(obj: bpy.types.Object) -> bool:
-    """False for an object that is disabled, or outside the view layer."""
+    """False for an object that is not enabled, unless an enabled one refers to it."""
     return obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated
 
 
+def is_enabled(obj: bpy.types.Object) -> bool:
+    """Whether Blender is sure to keep its transform and shape up to date, hidden or not.
+
+    A disabled object that only a setting points to counts as evaluated, and yet is left as it was.
+    """
+
+    def holds(layer: bpy.types.LayerCollection) -> bool:
+        if layer.collection.hide_viewport:
+            return False
+        return (not layer.exclude and layer.collection in homes) or any(map(holds, layer.children))
+
+    if obj.hide_viewport or not is_evaluated(obj):
+        return False
+    if obj.visible_get():
+        return True
+    homes = obj.users_collection
+    return holds(bpy.context.view_layer.layer_collection)
+
+
 def world_matrix(obj: bpy.types.Object) -> Floats:
-    if is_evaluated(obj):
+    is_plain = not obj.constraints and obj.parent_type == "OBJECT"
+    if is_enabled(obj) or (not is_plain and is_evaluated(obj)):
         return np.array(obj.matrix_world)
     # Blender leaves the matrix of an object that it does not evaluate as it last was.
     local = np.array(obj.matrix_basis)

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 import bpy
 
 from .actions import fcurves
+from .guards import TRANSFORMS
 from .nla import playing_strips
 
 _SETTINGS = ("fps", "fps_base", "use_simplify", "simplify_subdivision")
@@ -19,6 +20,8 @@ _LINKS = {"OBJECT", "COLLECTION", "MESH", "CURVE", "LATTICE", "ARMATURE", "KEY",
 _LINKS |= {"TEXTURE", "CACHEFILE"}
 _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
 _TIMED_MODIFIERS = {"BUILD", "WAVE", "CLOTH", "SOFT_BODY", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
+
+_Held = tuple[bpy.types.Object | bpy.types.PoseBone, str, tuple[float, ...]]
 
 
 class Backstage:
@@ -62,10 +65,11 @@ class Backstage:
 
 @contextmanager
 def backstage(*, in_scene: bool = False) -> Iterator[Backstage]:
-    """`in_scene` uses the animator's scene after all, and puts its playhead back."""
+    """`in_scene` uses the animator's scene after all, and puts its playhead and poses back."""
     scene = bpy.context.scene
     with ExitStack() as temporary:
         if in_scene:
+            temporary.callback(_restore, list(_transforms(scene)))
             temporary.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
             yield Backstage(scene, temporary)
             return
@@ -74,6 +78,22 @@ def backstage(*, in_scene: bool = False) -> Iterator[Backstage]:
         for setting in _SETTINGS:
             setattr(stage.render, setting, getattr(scene.render, setting))
         yield Backstage(stage, temporary)
+
+
+def _transforms(scene: bpy.types.Scene) -> Iterator[_Held]:
+    """Those that a change of frame would reset, if they have been posed and not yet keyed."""
+    for obj in scene.objects:
+        if obj.animation_data and obj.is_editable:
+            for owner in (obj, *(obj.pose.bones if obj.pose else ())):
+                for channel in TRANSFORMS:
+                    if hasattr(owner, channel):
+                        yield owner, channel, getattr(owner, channel)[:]
+
+
+def _restore(transforms: list[_Held]) -> None:
+    for owner, channel, values in transforms:
+        if getattr(owner, channel)[:] != values:
+            setattr(owner, channel, values)
 
 
 def needs_its_scene(obj: bpy.types.Object) -> bool:

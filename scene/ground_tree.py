@@ -19,7 +19,7 @@ from mathutils.bvhtree import BVHTree
 
 from ..errors import FootfallError
 from ..rigs.arrays import Floats, Ints
-from .armature import is_evaluated
+from .armature import is_enabled
 from .backstage import backstage, changes_with_time
 
 # Building takes about 400 bytes a triangle, and a finished tree about 100.
@@ -64,7 +64,7 @@ def _evaluated(
 ) -> Iterator[tuple[bpy.types.Depsgraph, Sequence[bpy.types.Object]]]:
     on_frame = bpy.context.scene.frame_current_final == frame
     # Blender lists no instances of a hidden object.
-    at_hand = all(is_evaluated(o) and (o.visible_get() or not _instances(o)) for o in objects)
+    at_hand = all(is_enabled(o) and (o.visible_get() or not _instances(o)) for o in objects)
     if at_hand and (on_frame or not changes_with_time(objects)):
         yield bpy.context.evaluated_depsgraph_get(), objects
         return

@@ -6,8 +6,7 @@ and the rarer kinds of parent.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import bpy
 import numpy as np
@@ -34,14 +33,11 @@ def world_matrices(obj: bpy.types.Object, frames: range) -> Work[Floats]:
     """(frames, 4, 4), or just (1, 4, 4) for an object that nothing moves."""
     if _is_plain(obj):
         return _keyed_matrices(obj, frames)
-    matrices = np.empty((len(frames), 4, 4))
-    with _probe(obj) as (stage, probe):
+
+    def prepare(_stage: Backstage, probe: bpy.types.Object) -> None:
         probe.constraints.new("COPY_TRANSFORMS").target = obj
-        for i, frame in enumerate(frames):
-            matrices[i] = probe.evaluated_get(stage.at(frame)).matrix_world
-            if i % FRAMES_PER_YIELD == FRAMES_PER_YIELD - 1:
-                yield i / len(frames)
-    return matrices
+
+    return (yield from _probed(obj, frames, prepare, lambda probe: np.array(probe.matrix_world)))
 
 
 def property_values(
@@ -63,8 +59,8 @@ def property_values(
     others = [path for path in paths if path not in values and _is_animated(obj, path)]
     if not others:
         return values
-    table = np.empty((len(frames), len(others)))
-    with _probe(obj) as (stage, probe):
+
+    def prepare(stage: Backstage, probe: bpy.types.Object) -> None:
         source = _stepped_copy(stage, obj, sliding) if sliding.intersection(others) else obj
         for column, path in enumerate(others):
             probe[str(column)] = 0.0
@@ -73,11 +69,11 @@ def property_values(
             curve.driver.type = "SUM"
             target = curve.driver.variables.new().targets[0]
             target.id, target.data_path = source, path
-        for i, frame in enumerate(frames):
-            posed = probe.evaluated_get(stage.at(frame))
-            table[i] = [posed[str(column)] for column in range(len(others))]
-            if i % FRAMES_PER_YIELD == FRAMES_PER_YIELD - 1:
-                yield i / len(frames)
+
+    def read(probe: bpy.types.Object) -> list[float]:
+        return [probe[str(column)] for column in range(len(others))]
+
+    table = yield from _probed(obj, frames, prepare, read)
     return values | dict(zip(others, table.T, strict=True))
 
 
@@ -98,11 +94,27 @@ def is_driven(obj: bpy.types.Object, path: str) -> bool:
     return any(curve.data_path == path and not curve.mute for curve in drivers)
 
 
-@contextmanager
-def _probe(obj: bpy.types.Object) -> Iterator[tuple[Backstage, bpy.types.Object]]:
-    """An empty to read `obj` through: Blender evaluates even a hidden object for its sake."""
-    with backstage(in_scene=needs_its_scene(obj)) as stage:
-        yield stage, stage.own(bpy.data.objects.new("Footfall", None))
+def _probed(
+    obj: bpy.types.Object,
+    frames: range,
+    prepare: Callable[[Backstage, bpy.types.Object], None],
+    read: Callable[[bpy.types.Object], object],
+) -> Work[Floats]:
+    """Read `obj` through an empty: Blender evaluates even a hidden object for its sake.
+
+    The stage is cleared before each yield, when the file may be saved or an undo step stored.
+    """
+    rows: list[object] = []
+    in_scene = needs_its_scene(obj)
+    # A simulation has to be played through without a break.
+    at_once = len(frames) if in_scene else FRAMES_PER_YIELD
+    for start in range(0, len(frames), at_once):
+        if start:
+            yield start / len(frames)
+        with backstage(in_scene=in_scene) as stage:
+            prepare(stage, probe := stage.own(bpy.data.objects.new("Footfall", None)))
+            rows += [read(probe.evaluated_get(stage.at(f))) for f in frames[start:][:at_once]]
+    return np.array(rows, float)
 
 
 def _slides(curve: bpy.types.FCurve) -> bool:

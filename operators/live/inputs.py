@@ -14,6 +14,8 @@ import bpy
 import numpy as np
 
 from ...scene.actions import fcurves, strips
+from ...scene.armature import is_enabled, is_evaluated
+from ...scene.backstage import backstage
 from ...scene.fingerprint import KEY_FIELDS, field_array, plain_settings
 from ...scene.footprints import pin_state
 from ...scene.guards import TRANSFORMS
@@ -149,9 +151,13 @@ def _placement(obj: bpy.types.Object, sources: list[Any], *, posed: bool) -> Ite
 
 def _shape(obj: bpy.types.Object) -> bytes:
     if obj.session_uid not in _shapes:
-        depsgraph = bpy.context.evaluated_depsgraph_get()
-        shape = _digest(_geometry(obj, depsgraph))
-        if not obj.evaluated_get(depsgraph).is_evaluated:  # so its edits are not reported
+        if is_enabled(obj):
+            shape = _digest(_geometry(obj, bpy.context.evaluated_depsgraph_get()))
+        else:
+            with backstage() as stage:
+                shown = stage.show(obj)
+                shape = _digest(_geometry(shown, stage.at(bpy.context.scene.frame_current)))
+        if not is_evaluated(obj):  # so its edits are not reported
             return shape
         _shapes[obj.session_uid] = (obj.data or obj).session_uid, shape
     return _shapes[obj.session_uid][1]

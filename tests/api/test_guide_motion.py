@@ -269,11 +269,12 @@ def test_a_range_takes_its_frames_from_the_action_and_is_not_cleaned(cast):
     assert [warning.code for warning in result.warnings] == ["not_cleaned"]
 
 
-def test_a_cancelled_reading_leaves_nothing_behind(cast, add_empty, inventory):
+def test_a_paused_or_cancelled_reading_leaves_nothing_behind(cast, add_empty, inventory):
     horse, guide = cast(), add_empty({1: (0, 0, 0), 250: (0, -15, 0)})
     guide.constraints.new("LIMIT_LOCATION")
     before, work = inventory(), generate_gait_steps(horse, path=guide)
     assert 0 <= next(work) < 0.1
+    assert inventory() == before  # Live Update lets the animator save here
     work.close()
     assert inventory() == before
 
@@ -341,3 +342,18 @@ def test_random_paths_speeds_and_ground_keep_the_feet_planted(cast, add_curve, a
         keys.foreach_get("co", points := np.empty(2 * len(keys), np.float32))
         assert np.isfinite(points).all()
     assert_planted(armature, ground)
+
+
+def test_a_guide_that_reads_the_scenes_frame_spares_poses_not_yet_keyed(cast, add_empty, scene):
+    horse, guide, prop = cast(), add_empty(), add_empty({1: (0, 0, 0), 20: (0, 0, 1)})
+    driver = guide.driver_add("location", 1).driver
+    variable = driver.variables.new()
+    target = variable.targets[0]
+    target.id_type, target.id, target.data_path = "SCENE", scene, "frame_current"
+    driver.expression = f"-{variable.name} / 24"
+    scene.frame_set(5)
+    prop.location.x = 4
+    result = api.generate_gait(horse, path=guide, frames=(1, 30))
+    bpy.context.view_layer.update()
+    assert result.speed_m_s == pytest.approx(1, rel=0.05)
+    assert (scene.frame_current, prop.matrix_world.translation.x) == (5, 4)

@@ -168,3 +168,14 @@ def test_regenerate_range_keeps_the_keys_outside_it(horse, scene, keys):
     ops.regenerate_range()
     changed = before[(keys(horse) != before).any(axis=1), 0]
     assert 15 <= changed.min() < changed.max() <= 45
+
+
+def test_a_jump_is_placed_right_on_a_disabled_guide(horse, scene):
+    ops.add_guide()
+    guide = horse.footfall.path
+    guide.hide_viewport, guide.location.x = True, 3
+    scene.cursor.location = 3, -5, 0
+    ops.add_jump(at="CURSOR")
+    marker, guide.hide_viewport = bpy.context.object, False
+    bpy.context.view_layer.update()
+    assert marker.matrix_world.translation[:] == pytest.approx((3, -5, 0), abs=1e-5)

@@ -260,3 +260,29 @@ def test_switching_off_or_disabling_stops_it(walker, settle):
     footfall.unregister()
     assert not bpy.app.timers.is_registered(live.tick)
     footfall.register()
+
+
+@pytest.mark.parametrize("how", ["disabled", "collection disabled", "excluded"])
+def test_a_hidden_ground_keeps_its_modifiers_and_is_watched(
+    walker, slope, settle, scene, keys, how
+):
+    scene.collection.children.link(away := bpy.data.collections.new("Away"))
+    away.objects.link(slope)
+    scene.collection.objects.unlink(slope)
+    lift = slope.modifiers.new("Lift", "DISPLACE")
+    lift.direction, lift.strength = "Z", 0.4
+    walker.footfall.ground_object = slope
+    assert settle() == 1
+    shown = keys(walker)
+
+    slope.hide_viewport, away.hide_viewport = how == "disabled", how == "collection disabled"
+    scene.view_layers[0].layer_collection.children["Away"].exclude = how == "excluded"
+    assert settle() == 0
+    slope.location.z = 0.2
+    assert settle() == 1
+    assert not np.allclose(keys(walker), shown, atol=1e-3)
+    for vertex in slope.data.vertices:
+        vertex.co.z -= 0.2
+    assert settle() == 1
+    assert np.allclose(keys(walker), shown, atol=1e-3)
+    assert len(bpy.data.scenes) == 1
