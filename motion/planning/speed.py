@@ -25,8 +25,9 @@ MAX_FROUDE = 1000.0
 HARDEST_SURGE, HARDEST_BEND = 1.2, 0.85
 # Radians a tick: the fastest turn on the spot, and how much each unit of speed adds to it.
 PIVOT_RATE, PIVOT_GAIN = {"quadruped": 0.5, "biped": 0.8}, 0.25
-# In ticks: the rounding of speed keys, and the time that the feet take to square up after a stop.
-ROUNDING, SETTLING = 0.6, 3.5
+# In ticks: the rounding of speed keys, and the time that the feet have to square up after a stop,
+# in a long shot and a short.
+ROUNDING, SETTLING, HASTY_SETTLING = 0.6, 3.5, 2.4
 # The natural speed backward and sideways, against that forward.
 BACKING, SIDLING = 0.5, 0.3
 # A bend that costs less than this share of the speed passes without a word.
@@ -81,6 +82,13 @@ def plan_progress(
             "longer. Spread its keys out."
         )
         notices.append(Notice("sudden_speed", frame, message))
+    wanted, reached = (np.abs(v[shown]).max() for v in (possible, journey.with_stands(possible)))
+    if direction.end == "standing" and reached < wanted / 2 and not direction.retake:
+        message = (
+            f"The frames are too few to reach {wanted:.1f} m/s and end standing, so it goes no "
+            f"faster than {reached:.1f}. Use more frames, or let it start or end moving."
+        )
+        notices.append(Notice("range_too_short", direction.frame(direction.duration_s), message))
     slowed, bends = journey.bends_that_slow(possible, distance, shown)
     distance = blur(distance, ROUNDING * SAMPLES_PER_TICK, trend=True)
     return Progress(distance - distance[journey.zero] + start[1], slowed, (*notices, *bends))
@@ -143,7 +151,7 @@ class _Journey:
 
     def travel(self, speeds: Floats) -> Floats:
         """The distance at each time."""
-        speeds, step_s, line = self._with_stands(speeds), self.scale.step_s, self.line
+        speeds, step_s, line = self.with_stands(speeds), self.scale.step_s, self.line
         distance = integral(speeds, step_s)
         distance += self.start_m - distance[self.zero]
         if not isinstance(self.direction.guide, Path) and self.effort is None:
@@ -174,13 +182,14 @@ class _Journey:
             distance[: self.zero] = places[0] + kept * (distance[: self.zero] - self.start_m)
         return distance
 
-    def _with_stands(self, speeds: Floats) -> Floats:
+    def with_stands(self, speeds: Floats) -> Floats:
         direction, tick = self.direction, self.scale.tick_s
         standing_s = []
         if direction.start == "standing":
             standing_s.append(self.times_s - ROUNDING * tick)
         if direction.end == "standing" and direction.arrive_s is None:
-            standing_s.append(direction.duration_s - SETTLING * tick - self.times_s)
+            settling_s = np.clip(direction.duration_s / 5, HASTY_SETTLING * tick, SETTLING * tick)
+            standing_s.append(direction.duration_s - settling_s - self.times_s)
         for away_s in standing_s:
             nearby = (away_s >= 0) & (away_s < 8 * tick)
             most = easy_surge(self.rig, float(np.abs(speeds[nearby]).max(initial=0))) * away_s
@@ -221,7 +230,7 @@ class _Journey:
         along = distance_m % line.length_m if line.cyclic else distance_m
         allowed = np.interp(along, line.along_m, self.bend_speeds)
         unhindered = np.minimum(
-            np.abs(self._with_stands(speeds)),
+            np.abs(self.with_stands(speeds)),
             np.sqrt(2 * 0.45 * GRAVITY * (self.stop_m - distance_m).clip(0)),
         )
         actual = np.abs(np.gradient(distance_m, self.scale.step_s))

@@ -78,9 +78,9 @@ def settle_carriage(score: Score, legs: list[Leg]) -> Carriage:
     knots = np.linspace(first, last, round((last - first) * KNOTS_PER_STRIDE) + 1)
     reach = Signal(knots, np.zeros((len(knots), 2)))
     # Near a stand, and for a biped on stairs, the body rises again as soon as it may.
-    plan, times_s = score.plan, score.tempo.when(knots)
-    stairs = plan.route.at(times_s).stairs * (score.rig.map.kind == "biped")
-    closeness = np.maximum(plan.sampled(plan.halting, times_s), stairs).clip(0, 1)[:, None]
+    plan, knots_s = score.plan, score.tempo.when(knots)
+    stairs = plan.route.at(knots_s).stairs * (score.rig.map.kind == "biped")
+    closeness = np.maximum(plan.sampled(plan.halting, knots_s), stairs).clip(0, 1)[:, None]
     for probes in PASSES:
         worst_m = 0.0
         steps, times_s = zip(*(_probes(score, leg, probes) for leg in legs), strict=True)

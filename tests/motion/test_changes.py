@@ -154,3 +154,8 @@ def test_a_quadruped_backs_in_diagonal_pairs(rigs):
         phase_error(scored(rigs["horse"], 5, speed_m_s=Keyed.constant(-0.6)), "trot", None, 1)
         < 0.06
     )
+
+
+def test_too_few_frames_to_get_going_and_stop_are_reported(direct):
+    take = direct("horse", 2, speed_m_s=Keyed.constant(4), start="standing", end="standing")
+    assert [(notice.code, notice.frame) for notice in take.notices] == [("range_too_short", 120)]
