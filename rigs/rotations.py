@@ -19,14 +19,12 @@ def about(axis: Floats, angle_rad: Floats | float) -> Floats:
 
 
 def _product(a: Floats, b: Floats) -> Floats:
-    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
-    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
-    result = np.empty(a.shape if a.shape == b.shape else np.broadcast_shapes(a.shape, b.shape))
-    result[..., 0] = aw * bw - ax * bx - ay * by - az * bz
-    result[..., 1] = aw * bx + ax * bw + ay * bz - az * by
-    result[..., 2] = aw * by - ax * bz + ay * bw + az * bx
-    result[..., 3] = aw * bz + ax * by - ay * bx + az * bw
-    return result
+    # As pairs of complex numbers, (w + xi) + (y + zi) j, it takes a third as many array operations.
+    left, right = (np.ascontiguousarray(q, float).view(complex) for q in (a, b))
+    result = left[..., :1] * right
+    result[..., 0] -= left[..., 1] * right[..., 1].conj()
+    result[..., 1] += left[..., 1] * right[..., 0].conj()
+    return result.view(float)
 
 
 def multiply(first: Floats, *rest: Floats) -> Floats:

@@ -14,11 +14,11 @@ from ..stepping.score import Score
 from ..style import is_fore
 from .cue import Cue
 from .leg import Leg
-from .stance import Moments, overreach_m
-from .trunk import pose_trunk
+from .stance import Moments, easy_reach
+from .trunk import Spine
 
-# How often each stance is tried. Lowering one end tips the other, so a rough pass comes first.
-PASSES = (3, 13, 13, 13)
+# How often each stance is tried. Lowering one end tips the other, so it takes several passes.
+PROBES, MOST_PASSES = 13, 4
 # In hip heights: a pass that finds no foot this far out of reach is the last.
 SETTLED = 0.02
 UNCROUCHING = 0.32  # the slope that halves a crouch
@@ -76,25 +76,29 @@ def settle_carriage(score: Score, legs: list[Leg]) -> Carriage:
     """Each end is low enough for all stances within half a stride: a steady gait has one drop."""
     first, last = score.rhythm.times[[0, -1]]
     knots = np.linspace(first, last, round((last - first) * KNOTS_PER_STRIDE) + 1)
-    reach = Signal(knots, np.zeros((len(knots), 2)))
     # Near a stand, and for a biped on stairs, the body rises again as soon as it may.
     plan, knots_s = score.plan, score.tempo.when(knots)
     stairs = plan.route.at(knots_s).stairs * (score.rig.map.kind == "biped")
     closeness = np.maximum(plan.sampled(plan.halting, knots_s), stairs).clip(0, 1)[:, None]
-    for probes in PASSES:
-        worst_m = 0.0
-        steps, times_s = zip(*(_probes(score, leg, probes) for leg in legs), strict=True)
-        whole, needed = Cue.at(score, np.concatenate(times_s)), np.full((len(knots), 2), -np.inf)
-        so_far = reach.at(whole.strides)
-        trunk = pose_trunk(whole, so_far)
-        for leg, step, own in zip(legs, steps, slices(steps), strict=True):
-            cue, end = whole.take(own), int(is_fore(leg.name))
-            progress = score.footsteps[leg.name].progress(2 * step, cue.strides)
-            moments = Moments(cue, step, progress, leg.mount(trunk.bones).take(own))
-            nearest = np.rint((cue.strides - first) * KNOTS_PER_STRIDE).astype(int)
-            short_m = overreach_m(leg, moments)
-            drops, worst_m = so_far[own, end] + short_m, max(worst_m, float(short_m.max()))
-            np.maximum.at(needed[:, end], nearest.clip(0, len(knots) - 1), drops)
+
+    steps, times_s = zip(*(_probes(score, leg) for leg in legs), strict=True)
+    whole, parts = Cue.at(score, np.concatenate(times_s)), slices(steps)
+    nearest = np.rint((whole.strides - first) * KNOTS_PER_STRIDE).astype(int)
+    spine = Spine.shaped(whole)
+    so_far: Floats = np.zeros((len(nearest), 2))
+    trunk, reaches = spine.posed(so_far), []
+    for leg, step, own in zip(legs, steps, parts, strict=True):
+        progress = score.footsteps[leg.name].progress(2 * step, whole.strides[own])
+        mount = leg.mount(trunk.bones).take(own)
+        reaches.append(easy_reach(leg, Moments(whole.take(own), step, progress, mount)))
+
+    for done in range(MOST_PASSES):
+        needed, worst_m = np.full((len(knots), 2), -np.inf), 0.0
+        for leg, easy, own in zip(legs, reaches, parts, strict=True):
+            short_m, end = easy.short_m(leg.mount(trunk.bones).take(own)), int(is_fore(leg.name))
+            worst_m = max(worst_m, float(short_m.max()))
+            at = nearest[own].clip(0, len(knots) - 1)
+            np.maximum.at(needed[:, end], at, so_far[own, end] + short_m)
         if score.rig.map.kind == "biped":
             needed[:, 1] = needed[:, 0]
         even, close = (
@@ -102,16 +106,17 @@ def settle_carriage(score: Score, legs: list[Leg]) -> Carriage:
             for wide in (KNOTS_PER_STRIDE // 2, CLOSELY)
         )
         reach = Signal(knots, even + closeness * (close - even))
-        if probes == PASSES[-1] and worst_m < SETTLED * score.rig.hip_height_m:
+        if done and worst_m < SETTLED * score.rig.hip_height_m:
             break
+        trunk = spine.posed(so_far := reach.at(whole.strides))
     return Carriage(reach)
 
 
-def _probes(score: Score, leg: Leg, count: int) -> tuple[Ints, Floats]:
+def _probes(score: Score, leg: Leg) -> tuple[Ints, Floats]:
     """Times spread through every stance, with more of them in a long one."""
     steps = score.footsteps[leg.name]
     down, up = steps.events[::2], steps.events[1::2]
-    counts = (count - 1) * np.ceil(up - down).astype(int).clip(1) + 1
+    counts = (PROBES - 1) * np.ceil(up - down).astype(int).clip(1) + 1
     step = np.repeat(np.arange(len(counts)), counts)
     share = (np.arange(len(step)) - (counts.cumsum() - counts)[step]) / (counts[step] - 1)
     times_s = score.tempo.when(down[step] + share * (up - down)[step])

@@ -21,7 +21,7 @@ from ..stride import Scale
 from .appendages import pose_neck, pose_tail
 from .carriage import Carriage, chosen_drops_m
 from .cue import Cue
-from .trunk import Trunk, pose_trunk
+from .trunk import Spine, Trunk
 
 SAMPLES_PER_TICK, EASING = 4, 1.0  # the second in ticks
 # In hip heights: the room that is kept, and the least lever that a part is taken to be raised by.
@@ -50,7 +50,8 @@ def keep_clear(score: Score, carriage: Carriage) -> Clearance:
             return np.full_like(needed, needed.max())
         return envelope(needed, EASING * SAMPLES_PER_TICK)
 
-    trunk, notices = pose_trunk(cue, carriage.at(cue)), []
+    spine = Spine.shaped(cue)
+    trunk, notices = spine.posed(carriage.at(cue)), []
     # The base of the neck is too near the chest for the neck to raise.
     belly = (*rig.map.spine[1:], *rig.map.neck[: len(rig.map.neck) // 2])
     short_m = _short_m(cue, trunk.bones | pose_neck(cue, trunk), belly).max(axis=1)
@@ -58,7 +59,7 @@ def keep_clear(score: Score, carriage: Carriage) -> Clearance:
         # The legs have no more to give than the crouch took.
         raised_m = eased(np.minimum(short_m, chosen_drops_m(cue).min(axis=1)))
         carriage = replace(carriage, raised_m=Signal(cue.times_s, raised_m))
-        trunk = pose_trunk(cue, carriage.at(cue))
+        trunk = spine.posed(carriage.at(cue))
         notices += _brushing(cue, "belly", short_m - raised_m)
 
     def raised(

@@ -22,7 +22,7 @@ from .leg import Joints, Leg
 from .rail import Rail, read_rail
 from .stance import Moments, solve_stance
 from .swing import Swings, edge_times
-from .trunk import pose_trunk
+from .trunk import Spine
 
 
 class Performance(NamedTuple):
@@ -44,7 +44,7 @@ def perform(score: Score, times_s: Floats) -> Work[Performance]:
     probes = [probe_times(score, leg, rail) for leg, rail in zip(legs, rails, strict=True)]
     parts = [times_s, *(part_s for pair in zip(edges, probes, strict=True) for part_s in pair)]
     whole, (shown, *extras) = Cue.at(score, np.concatenate(parts)), slices(parts)
-    whole_trunk = pose_trunk(whole, carriage.at(whole))
+    whole_trunk = Spine.shaped(whole).posed(carriage.at(whole))
     cue, trunk = whole.take(shown), whole_trunk.take(shown)
     posed, misses = dict(trunk.bones), {}
     for done, leg in enumerate(legs):

@@ -50,6 +50,7 @@ def read_rail(terrain: Terrain, steps: Steps, half_width_m: float, span_s: Float
     ends = np.r_[along[:-1][shown], along[1:][shown]] if shown.any() else along[:1]
     first, last = np.array([ends.min(), ends.max()]) / (SPACING * hip)
     stations = SPACING * hip * np.arange(np.floor(first) - 4, np.ceil(last) + 5)
+    stations = stations[(stations >= 0) & (stations <= along[-1])]
 
     def at_stations(by_print: Floats) -> Floats:
         return np.column_stack([np.interp(stations, along, axis) for axis in by_print.T])

@@ -107,18 +107,31 @@ def solve_stance(leg: Leg, moments: Moments) -> tuple[Placed, BonePose]:
     return placed, foot
 
 
-def overreach_m(leg: Leg, moments: Moments) -> Floats:
-    """How far the top of the leg must come down for the foot to be in easy reach."""
+class EasyReach(NamedTuple):
+    """A planted leg as long as it is in comfort."""
+
+    leg: Leg
+    foot_m: Floats
+    rise_m: Floats
+    longest_m: Floats
+
+    def short_m(self, mount: BonePose) -> Floats:
+        """How far the top of the leg must come down."""
+        leg, longest = self.leg, self.longest_m
+        _, socket = leg.socket(mount, leg.sweep_towards(mount, self.foot_m), self.rise_m)
+        x, y, height = (socket.head_m - self.foot_m).T
+        return height - np.sqrt((longest**2 - x**2 - y**2).clip((0.4 * longest) ** 2))
+
+
+def easy_reach(leg: Leg, moments: Moments) -> EasyReach:
     joints, foot = wanted_stance(leg, moments)
-    _, socket = leg.socket(moments.mount, joints.sweep, joints.rise_m)
     stretch = moments.cue.style.of(lambda look: look.style.leg(leg.name).stretch)
     stretch *= moments.cue.beat.amplitude(leg.name)
     if leg.rig.map.kind == "biped":
         stretch -= SLOPE_FOLD_DEG * moments.cue.spot.steepness.clip(max=0.5) * moments.cue.posture
     opened = np.outer(np.radians(stretch), leg.fold_shares)
     longest = leg.chain.length_m(leg.chain.limited(joints.hinges - opened)[0])
-    x, y, height = (socket.head_m - foot.head_m).T
-    return height - np.sqrt((longest**2 - x**2 - y**2).clip((0.4 * longest) ** 2))
+    return EasyReach(leg, foot.head_m, joints.rise_m, longest)
 
 
 def sole_points(leg: Leg, moments: Moments, joints: Joints) -> Floats:

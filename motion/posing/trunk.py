@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -37,44 +38,51 @@ class Trunk(NamedTuple):
         return Trunk(bones, self.angles_rad[samples], self.shoulder_bob_m[samples])
 
 
-def pose_trunk(cue: Cue, drops_m: Floats) -> Trunk:
-    """`drops_m` (samples, 2) is how far below rest the hips and the shoulders ride."""
-    rig = cue.score.rig
-    hind, fore = limb_pairs(rig.map.kind)
-    bobs = _bobs_m(cue)
-    shifts = _shifts_m(cue)
-    shifts[:, :, 2] += bobs - drops_m
+@dataclass(frozen=True, eq=False)
+class Spine:
+    """The trunk's own shape at some moments, before it is known how low it rides."""
 
-    angles = _spine_angles(cue)
-    turns = attitude(angles)
-    rest = np.array([rig.skeleton.head(bone) for bone in rig.map.spine])
-    links = rotate(turns[:, :-1], np.diff(rest, axis=0))
-    heads = np.concatenate([np.zeros_like(links[:, :1]), links.cumsum(axis=1)], axis=1)
+    cue: Cue
+    bobs_m: Floats  # (samples, 2)
+    angles_rad: Floats  # (samples, bones, 3)
+    turns: Floats  # (samples, bones, 4)
+    heads_m: Floats  # (samples, bones, 3) from the point between the hips
+    shoulders_m: Floats  # (samples, 3) the point between the shoulders, likewise
+    goals_m: Floats  # (samples, 2, 3) where those two points are wanted
 
-    def girdle(legs: tuple[str, str], bone: int) -> tuple[Floats, Floats]:
-        """The point between two legs' upper joints: as the spine now has it, and as wanted."""
-        joints = [rig.skeleton.head(rig.map.leg_roles[leg]["upper"]) for leg in legs]
-        centre = np.mean(joints, axis=0)
-        return heads[:, bone] + rotate(turns[:, bone], centre - rest[bone]), centre + shifts[
-            :, bone
-        ]
+    @classmethod
+    def shaped(cls, cue: Cue) -> Spine:
+        rig, bobs, angles = cue.score.rig, _bobs_m(cue), _spine_angles(cue)
+        turns = attitude(angles)
+        rest = np.array([rig.skeleton.head(bone) for bone in rig.map.spine])
+        links = rotate(turns[:, :-1], np.diff(rest, axis=0))
+        heads = np.concatenate([np.zeros_like(links[:, :1]), links.cumsum(axis=1)], axis=1)
 
-    anchor, goal = girdle(hind, 0)
-    heads_from_anchor = heads - anchor[:, None]
-    if rig.map.kind == "quadruped":
-        shoulders, shoulder_goal = girdle(fore, -1)
-        pitch, yaw = _swing_onto(shoulders - anchor, shoulder_goal - goal)
-        swing = multiply(about(Z, yaw), about(X, pitch))
-        # A bending back shortens the trunk; its centre of mass keeps to the route all the same.
-        shortfall = shoulder_goal - goal - rotate(swing, shoulders - anchor)
-        goal = goal + cue.style.amount("trunk.fore_weight")[:, None] * shortfall
-        heads_from_anchor = rotate(swing[:, None], heads_from_anchor)
-        turns = multiply(swing[:, None], turns)
-        angles = angles + np.column_stack([pitch, 0 * pitch, yaw])[:, None]
+        hind = rig.map.hind_legs
+        ends = hind, (limb_pairs("quadruped")[1] if rig.map.kind == "quadruped" else hind)
+        uppers = [[rig.map.leg_roles[leg]["upper"] for leg in legs] for legs in ends]
+        centres = np.array([list(map(rig.skeleton.head, pair)) for pair in uppers]).mean(axis=1)
+        hips, shoulders = (
+            heads[:, bone] + rotate(turns[:, bone], centres[bone] - rest[bone]) for bone in (0, -1)
+        )
+        goals = centres + _shifts_m(cue) + bobs[..., None] * Z
+        return cls(cue, bobs, angles, turns, heads - hips[:, None], shoulders - hips, goals)
 
-    heads = goal[:, None] + heads_from_anchor
-    bones = {bone: BonePose(turns[:, i], heads[:, i]) for i, bone in enumerate(rig.map.spine)}
-    return Trunk(bones, angles, bobs[:, 1])
+    def posed(self, drops_m: Floats) -> Trunk:
+        """`drops_m` (samples, 2) is how far below rest the hips and the shoulders ride."""
+        rig, heads, turns, angles = self.cue.score.rig, self.heads_m, self.turns, self.angles_rad
+        goal, shoulder_goal = (self.goals_m - drops_m[..., None] * Z).swapaxes(0, 1)
+        if rig.map.kind == "quadruped":
+            pitch, yaw = _swing_onto(self.shoulders_m, shoulder_goal - goal)
+            swing = multiply(about(Z, yaw), about(X, pitch))
+            # A bending back shortens the trunk; its centre of mass keeps to the route all the same.
+            shortfall = shoulder_goal - goal - rotate(swing, self.shoulders_m)
+            goal = goal + self.cue.style.amount("trunk.fore_weight")[:, None] * shortfall
+            heads, turns = rotate(swing[:, None], heads), multiply(swing[:, None], turns)
+            angles = angles + np.column_stack([pitch, 0 * pitch, yaw])[:, None]
+        heads = goal[:, None] + heads
+        bones = {bone: BonePose(turns[:, i], heads[:, i]) for i, bone in enumerate(rig.map.spine)}
+        return Trunk(bones, angles, self.bobs_m[:, 1])
 
 
 def _shifts_m(cue: Cue) -> Floats:
