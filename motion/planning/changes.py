@@ -57,55 +57,64 @@ class Schedule(NamedTuple):
 
 
 def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]) -> Schedule:
-    rig, times_s, tick = course.rig, course.times_s, Scale.of(course.rig).tick_s
+    times_s, tick = course.times_s, Scale.of(course.rig).tick_s
     keyed_s = times_s - HALF_CHANGE * tick  # so that a change begins on its key
-    automatic, gaits = _by_speed(course), _held(direction.gaits, keyed_s)
-    for name in set(gaits.tolist()) - {"auto"}:  # but a gait that is outrun cannot wait
-        outrun = (gaits == name) & (course.effort_m_s > speed_range_m_s(rig, name)[1])
-        gaits[outrun] = _held(direction.gaits, times_s)[outrun]
-    for name in set(gaits.tolist()):
-        named = gaits == name
-        unfit = (course.effort_m_s < speed_range_m_s(rig, name)[0]) | (course.forwardness < 0.5)
-        passing = name == "auto" or _passing_through(course, named & unfit)
-        gaits[named] = np.where(passing, automatic, resolved(rig, name))[named]
+    gaits, leads = _asked_gaits(direction, course, keyed_s), _held(direction.leads, keyed_s)
+    leads = np.where(leads == "None", _inside_leads(course), leads)
+    notices = _keep_approved(direction, course, gaits, leads)
+    for flight in flights:
+        apart, half = (times_s - flight.time_s) / tick, flight.air_s / 2 / tick
+        near = (apart > -half - GATHER) & (apart < half + GETAWAY)
+        gaits[near], leads[near] = JUMP, leads[near.argmax()]
+    leads[~np.isin(gaits, list(filter(has_lead, set(gaits.tolist()))))] = "None"
+
+    starts = np.r_[0, np.flatnonzero((gaits[1:] != gaits[:-1]) | (leads[1:] != leads[:-1])) + 1]
+    brief = np.diff(starts, append=len(gaits)) < SHORTEST_GAIT * SAMPLES_PER_TICK
+    starts = starts[(starts == 0) | ~brief | (gaits[starts] == JUMP)]
+    chosen = zip(gaits[starts].tolist(), leads[starts].tolist(), strict=True)
+    sequence = [Pattern(gait, None if lead == "None" else lead) for gait, lead in chosen]
+    patterns = tuple(dict.fromkeys(sequence))
+    current = np.repeat(list(map(patterns.index, sequence)), np.diff(starts, append=len(gaits)))
+    lags = tuple(_touchdowns(course.rig, direction, pattern) for pattern in patterns)
+    return Schedule(patterns, lags, current, notices)
+
+
+def _asked_gaits(direction: Direction, course: Course, keyed_s: Floats) -> Names:
+    rig, speed = course.rig, course.effort_m_s
+    late, prompt = _held(direction.gaits, keyed_s), _held(direction.gaits, course.times_s)
+    names, asked = {name for _, name in direction.gaits} - {"auto"}, late.copy()
+    for name in names:  # a gait that is outrun cannot wait for its change
+        outrun = (late == name) & (speed > speed_range_m_s(rig, name)[1])
+        asked[outrun] = prompt[outrun]
+    gaits = _by_speed(course)
+    for name in names:
+        named = asked == name
+        unfit = (speed < speed_range_m_s(rig, name)[0]) | (course.forwardness < 0.5)
+        gaits[named & ~_passing_through(course, named & unfit)] = resolved(rig, name)
     if BACK in style_of(rig).tables:
         gaits[_backing(course) & (gaits == resolved(rig, "auto"))] = BACK
-    leads = _held(direction.leads, keyed_s)
-    leads = np.where(leads == "None", _inside_leads(course), leads)
+    return gaits
 
-    notices: tuple[Notice, ...] = ()
-    if retake := direction.retake:
-        start = -np.inf if retake.start_s is None else retake.start_s + HALF_CHANGE * tick
-        end = np.inf if retake.end_s is None else retake.end_s - 1.5 * HALF_CHANGE * tick
-        approved = (times_s < start) | (times_s > end)
-        noted = set(gaits[np.abs(times_s - (start + end) / 2) < tick].tolist())
-        for column, chosen in enumerate((gaits, leads), start=1):
-            keys = [(change[0], change[column]) for change in retake.earlier.gaits]
-            chosen[approved] = _held(keys, times_s)[approved]
-        if end - start < SHORTEST_GAIT * tick and noted - set(gaits.tolist()):
-            frames = math.ceil((2.5 * HALF_CHANGE + SHORTEST_GAIT) * tick * direction.fps) + 1
-            message = f"A change of gait and back takes {frames} frames. Regenerate a longer range."
-            notices = (Notice("range_too_short", direction.frame(start), message),)
-    for flight in flights:
-        apart_s = (times_s - flight.time_s) / tick
-        half = flight.air_s / 2 / tick
-        near = (apart_s > -half - GATHER) & (apart_s < half + GETAWAY)
-        gaits[near], leads[near] = JUMP, leads[near.argmax()]
 
-    leads[~np.isin(gaits, [gait for gait in set(gaits.tolist()) if has_lead(gait)])] = "None"
-    changes = np.r_[0, np.flatnonzero((gaits[1:] != gaits[:-1]) | (leads[1:] != leads[:-1])) + 1]
-    lengths = np.diff(changes, append=len(gaits))
-    brief = (lengths < SHORTEST_GAIT * SAMPLES_PER_TICK) & (gaits[changes] != JUMP)
-    changes = np.r_[0, changes[1:][~brief[1:]]]
-    sequence = [
-        Pattern(str(gaits[i]), None if leads[i] == "None" else str(leads[i])) for i in changes
-    ]
-    patterns = tuple(dict.fromkeys(sequence))
-    index = np.repeat(
-        [patterns.index(pattern) for pattern in sequence], np.diff(changes, append=len(gaits))
-    )
-    lags = tuple(_touchdowns(rig, direction, pattern) for pattern in patterns)
-    return Schedule(patterns, lags, index, notices)
+def _keep_approved(
+    direction: Direction, course: Course, gaits: Names, leads: Names
+) -> tuple[Notice, ...]:
+    """Put the earlier gaits and leads back outside a retake, and for its changes in and out."""
+    retake, times_s, tick = direction.retake, course.times_s, Scale.of(course.rig).tick_s
+    if retake is None:
+        return ()
+    start = times_s[0] if retake.start_s is None else retake.start_s + HALF_CHANGE * tick
+    end = times_s[-1] if retake.end_s is None else retake.end_s - 1.5 * HALF_CHANGE * tick
+    approved = (times_s < start) | (times_s > end)
+    noted = set(gaits[np.abs(times_s - (start + end) / 2) < tick].tolist())
+    for column, chosen in enumerate((gaits, leads), start=1):
+        keys = [(change[0], change[column]) for change in retake.earlier.gaits]
+        chosen[approved] = _held(keys, times_s)[approved]
+    if end - start >= SHORTEST_GAIT * tick or noted <= set(gaits.tolist()):
+        return ()
+    frames = math.ceil((2.5 * HALF_CHANGE + SHORTEST_GAIT) * tick * direction.fps) + 1
+    message = f"A change of gait and back takes {frames} frames. Regenerate a longer range."
+    return (Notice("range_too_short", direction.frame(start), message),)
 
 
 def speed_notices(direction: Direction, course: Course, schedule: Schedule) -> tuple[Notice, ...]:

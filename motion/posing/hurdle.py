@@ -150,10 +150,11 @@ def sole_clearance_m(score: Score, sole_m: Floats, edge_m: Floats | None = None)
     """
     if not len(sole_m):
         return np.empty(0)
-    along = distances_along(sole_m[0])
-    middle = int(np.abs(along - along[-1] / 2).argmin())
-    long = np.linalg.norm(sole_m[0, -1] - sole_m[0, 0]) > LONG_SOLE * score.rig.hip_height_m
-    corners = sorted({0, middle * bool(long), len(along) - 1})
+    along, corners = distances_along(sole_m[0]), [0, sole_m.shape[1] - 1]
+    if np.linalg.norm(sole_m[0, -1] - sole_m[0, 0]) > LONG_SOLE * score.rig.hip_height_m:
+        middle = int(np.searchsorted(along, along[-1] / 2))
+        sole_m = np.insert(sole_m, middle, sole_m[:, middle - 1 : middle + 1].mean(axis=1), axis=1)
+        corners = [0, middle, len(along)]
     read = sole_m[:, corners]
     lanes = read[None] if edge_m is None else read + np.multiply.outer((-1, 0, 1), edge_m[:, None])
     under = np.nan_to_num(score.plan.terrain.under(lanes, read[..., 2]), nan=-1e6).max(axis=0)
@@ -165,7 +166,7 @@ def sole_clearance_m(score: Score, sole_m: Floats, edge_m: Floats | None = None)
         share = ((points - read[:, half, None])[..., :2] * run).sum(axis=-1) / length**2
         near, far = under[:, half, None], under[:, half + 1, None]
         edged = (np.minimum if edge_m is None else np.maximum)(near, far)
-        even = np.abs(far - near) < length + 0.01 * score.rig.hip_height_m
+        even = np.abs(far - near) < 0.7 * length + 0.01 * score.rig.hip_height_m
         ground = np.where(even, near + share.clip(0, 1) * (far - near), edged)
         lowest = np.minimum(lowest, (points[..., 2] - ground).min(axis=1))
     return lowest
