@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..rigs.arrays import Bools, Floats, Ints
+from ..rigs.arrays import Bools, Floats, Ints, distances_along
 from . import patterns
 
 COMPONENTS = 16
@@ -106,7 +106,7 @@ def _choices(body: Floats, prices: Floats, budget: int) -> Ints:
     """The samples that may become poses: the cheap ones, and others thickest where much moves."""
     count = max(CHOICES_PER_POSE * budget, FEWEST_CHOICES)
     by_time = np.linspace(0, len(body) - 1, min(count // 3, len(body))).round().astype(int)
-    path = np.r_[0, np.linalg.norm(np.diff(body, axis=0), axis=1).cumsum()]
+    path = distances_along(body)
     by_motion = np.searchsorted(path, np.linspace(0, path[-1], count))
     cheap = np.flatnonzero(prices < 1)
     return np.unique(np.r_[by_time, by_motion, cheap[:: len(cheap) // count + 1]])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..curves.keyed import Keyed
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Bools, Floats
 from .controls import Controls
 
 ENDINGS = ("standing", "moving")
@@ -98,11 +98,15 @@ class Direction:
     jumps: tuple[Jump, ...] = ()
     pins: tuple[Pin, ...] = ()
     retake: Retake | None = None
-    loop: bool = False  # one steady stride of whole frames, whatever `duration_s` says
+    loop: bool = False  # one steady stride of whole frames, which lasts `duration_s`
 
     def frame(self, time_s: float) -> int:
         """The nearest frame within the performance, for messages."""
         return self.first_frame + round(min(max(float(time_s), 0), self.duration_s) * self.fps)
+
+    def shows(self, times_s: Floats) -> Bools:
+        """Which of these times fall within the performance."""
+        return (times_s >= 0) & (times_s <= self.duration_s)
 
     def control(self, name: str, times_s: Floats) -> Floats:
         """A control's value at these times. A duty that is left to the gait reads 0."""

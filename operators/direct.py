@@ -8,7 +8,7 @@ import bpy
 from bpy.props import EnumProperty
 
 from .. import api
-from ..motion.stride import natural_speed_m_s, resolved
+from ..motion.stride import natural_speed_m_s
 from ..scene import guide as guides
 from ..scene.armature import read_armature, read_rig_map
 from ..scene.files import select_only
@@ -27,7 +27,7 @@ def own_value(armature: bpy.types.Object, key: str) -> Any:
     settings, rig = settings_of(armature), read_armature(armature).rig
     options = read_options(settings, rig.map.kind)
     if key == "speed" and options[key] is None:
-        return float(f"{natural_speed_m_s(rig, resolved(rig, settings.gait)):.2g}")
+        return float(f"{natural_speed_m_s(rig, settings.gait):.2g}")
     return options[key]
 
 

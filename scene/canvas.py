@@ -10,7 +10,7 @@ import bpy
 import imbuf
 import numpy as np
 
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Floats, distances_along
 
 Colour = tuple[float, float, float]  # sRGB
 FONT = 0
@@ -52,7 +52,7 @@ class Canvas:
 
     def line(self, points: Floats, thickness: float, colour: Colour) -> None:
         """A line through `points` (points, 2)."""
-        along = np.r_[0, np.hypot(*np.diff(points, axis=0).T).cumsum()]
+        along = distances_along(points)
         steps = np.linspace(0, along[-1], int(along[-1] * 2) + 2)
         centres = np.column_stack([np.interp(steps, along, axis) for axis in points.T])
         self.dots(centres, thickness / 2, colour)

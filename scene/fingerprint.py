@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from .actions import fcurves, strips
 from .units import frames_per_second, metres_per_unit
@@ -55,8 +56,8 @@ def _parts(armature: bpy.types.Object) -> Iterator[object]:
                 yield getattr(owner, channel)[:]
 
 
-def field_array(items: Any, field: str, width: int, dtype: type) -> object:
-    values: Any = np.empty(len(items) * width, dtype)
+def field_array(items: Any, field: str, width: int, dtype: type) -> NDArray[Any]:
+    values: NDArray[Any] = np.empty(len(items) * width, dtype)
     items.foreach_get(field, values)
     return values
 

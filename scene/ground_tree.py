@@ -21,6 +21,7 @@ from ..errors import FootfallError
 from ..rigs.arrays import Floats, Ints
 from .armature import is_enabled
 from .backstage import backstage, changes_with_time
+from .fingerprint import field_array
 
 # Building takes about 400 bytes a triangle, and a finished tree about 100.
 MOST_TRIANGLES = 4_000_000
@@ -152,12 +153,8 @@ def _build(name: str, shapes: Sequence[_Shape]) -> Tree:
 
 
 def _positions(mesh: bpy.types.Mesh) -> Floats:
-    flat = np.empty(3 * len(mesh.vertices), np.float32)
-    mesh.attributes["position"].data.foreach_get("vector", flat)
-    return flat.reshape(-1, 3)
+    return field_array(mesh.attributes["position"].data, "vector", 3, np.float32).reshape(-1, 3)
 
 
 def _ints(items: bpy.types.bpy_prop_collection, field: str, width: int = 1) -> Ints:
-    flat = np.empty(width * len(items), np.int32)
-    items.foreach_get(field, flat)
-    return flat
+    return field_array(items, field, width, np.int32)

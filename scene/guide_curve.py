@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import FootfallError
 from ..rigs.arrays import Floats
 from .backstage import backstage
+from .fingerprint import field_array
 
 MOST_POINTS = 200_000
 # Of one span between control points. The most is Blender's limit on a curve's resolution.
@@ -70,9 +71,7 @@ def _controls(spline: bpy.types.Spline) -> Floats:
 
 
 def _read(items: bpy.types.bpy_prop_collection, field: str, width: int) -> Floats:
-    flat = np.empty(width * len(items), np.float32)
-    items.foreach_get(field, flat)
-    return flat.reshape(-1, width).astype(float)
+    return field_array(items, field, width, np.float32).reshape(-1, width).astype(float)
 
 
 def _steps(length: float, step: float, most: int) -> int:

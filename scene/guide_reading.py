@@ -15,7 +15,7 @@ from ..errors import FootfallError, Notice
 from ..motion.controls import require_number
 from ..motion.direction import Jump, Path, Trail
 from ..progress import Work
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Floats, distances_along
 from .armature import MappedArmature, deformed_meshes, transformed
 from .guide import (
     GUIDE_KEY,
@@ -179,7 +179,7 @@ def _motion(obj: bpy.types.Object, setting: Setting) -> Work[tuple[Floats, Float
 
 def _length_m(path: Path) -> float:
     points = np.vstack([path.points_m, path.points_m[: int(path.cyclic)]])
-    return float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
+    return float(distances_along(points)[-1])
 
 
 def _follows(obj: bpy.types.Object, armature: bpy.types.Object) -> bool:

@@ -62,13 +62,8 @@ def read_retake(
     fps: float,
     *,
     in_place: bool = False,
-    loop: bool = False,
 ) -> Retake:
     """Check that the span can be done again, and say what it must join. Nothing is written."""
-    if loop:
-        raise FootfallError(
-            "A loop is made whole. Turn off either Loop or the range to regenerate."
-        )
     (first, last), (player, extent, seams) = only_frames, _source(armature, only_frames)
     name = player.action.name
     if bool(in_place) != extent.in_place:

@@ -43,12 +43,8 @@ class Schedule(NamedTuple):
     patterns: tuple[Pattern, ...]
     lags: tuple[dict[str, float], ...]  # each one's touchdowns
     current: Ints  # (samples,) which is in force. A change is half done where this changes
+    shares: Floats  # (samples, patterns)
     notices: tuple[Notice, ...]
-
-    @property
-    def shares(self) -> Floats:
-        """(samples, patterns)"""
-        return blur(np.eye(len(self.patterns))[self.current], HALF_CHANGE * SAMPLES_PER_TICK)
 
     def stretches(self) -> list[tuple[int, int]]:
         """The first sample of each stretch of one pattern, and which it is."""
@@ -76,7 +72,8 @@ def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]
     patterns = tuple(dict.fromkeys(sequence))
     current = np.repeat(list(map(patterns.index, sequence)), np.diff(starts, append=len(gaits)))
     lags = tuple(_touchdowns(course.rig, direction, pattern) for pattern in patterns)
-    return Schedule(patterns, lags, current, notices)
+    shares = blur(np.eye(len(patterns))[current], HALF_CHANGE * SAMPLES_PER_TICK)
+    return Schedule(patterns, lags, current, shares, notices)
 
 
 def _asked_gaits(direction: Direction, course: Course, keyed_s: Floats) -> Names:

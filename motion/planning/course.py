@@ -12,11 +12,11 @@ import numpy as np
 from ...curves.filters import blur, undercut
 from ...curves.keyed import Keyed
 from ...errors import FootfallError, Notice
-from ...rigs.arrays import Bools, Floats
+from ...rigs.arrays import Bools, Floats, distances_along
 from ...rigs.rig import Rig
 from ..direction import Direction, Path, Trail
 from ..stride import GRAVITY, SAMPLES_PER_TICK, Scale, style_of
-from .line import Line, ahead, distances_along, lay_line, leftward
+from .line import Line, ahead, lay_line, leftward
 from .retake import rejoined_course, rejoined_progress, starting_point
 from .speed import (
     HARDEST_BEND,
@@ -227,7 +227,7 @@ def _trail_notices(
     step_s = Scale.of(rig).step_s
     velocity = np.gradient(place_m[:, 0] + 1j * place_m[:, 1], step_s)
     surge = np.gradient(velocity, step_s) * np.exp(-1j * np.angle(velocity)) / GRAVITY
-    surge = np.where((times_s >= 0) & (times_s <= direction.duration_s), surge, 0)
+    surge = np.where(direction.shows(times_s), surge, 0)
     for code, excess, fault, way_out in (
         ("tight_bend", np.abs(surge.imag) / HARDEST_BEND, "swerves harder", "Widen the bend"),
         ("sudden_speed", np.abs(surge.real) / HARDEST_SURGE, "changes speed faster", "Ease it"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...curves.filters import blur
-from ...rigs.arrays import Floats
+from ...rigs.arrays import Floats, distances_along
 from ...rigs.rig import Rig
 
 # How far inside a corner the line may pass, in body heights.
@@ -61,10 +61,6 @@ def ahead(heading_rad: Floats) -> Floats:
 
 def leftward(heading_rad: Floats) -> Floats:
     return np.column_stack([np.cos(heading_rad), np.sin(heading_rad)])
-
-
-def distances_along(points_m: Floats) -> Floats:
-    return np.r_[0, np.linalg.norm(np.diff(points_m, axis=0), axis=1).cumsum()]
 
 
 def lay_line(rig: Rig, points_m: Floats, cyclic: bool) -> Line:

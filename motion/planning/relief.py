@@ -179,7 +179,7 @@ def _faults(direction: Direction, course: Course, survey: Survey) -> list[Notice
     holes = -dilate(-gaps, WIDEST_GAP / SPACING / 2) > 0
 
     notices, way_out = [], "Lead the guide round it, or add a jump there."
-    shown = (times_s >= 0) & (times_s <= direction.duration_s)
+    shown = direction.shows(times_s)
     cliffs = shown & (sudden > TALLEST_STEP * hip)
     steeps = shown & (far > 2 * hip * STEEPEST_SLOPE) & ~cliffs.any()
     for code, found, fault in (
@@ -197,7 +197,7 @@ def _low_ceiling(
     terrain: Terrain, direction: Direction, course: Course, survey: Survey
 ) -> list[Notice]:
     times_s, heights = survey.times_s[::4], survey.heights_m[::4]
-    read = (times_s >= 0) & (times_s <= direction.duration_s) & np.isfinite(heights)
+    read = direction.shows(times_s) & np.isfinite(heights)
     times_s, rig = times_s[read], course.rig
     points = [np.interp(times_s, course.times_s, axis) for axis in course.place_m.T]
     room = terrain.ceiling_m(np.column_stack([*points, heights[read]]))

@@ -13,12 +13,12 @@ from ...cpg.gaits import JUMP
 from ...curves.filters import integral, smoothstep
 from ...curves.keyed import Keyed, Signal
 from ...errors import FootfallError, Notice
-from ...rigs.arrays import Floats
+from ...rigs.arrays import Floats, distances_along
 from ...rigs.rig import Rig
 from ..controls import RANGES, Controls
 from ..direction import Direction, Prints, Retake
 from ..stride import Scale
-from .line import Line, ahead, distances_along
+from .line import Line, ahead
 
 # In ticks: how long the new direction takes to come in, and to go out.
 EASING = 2.5

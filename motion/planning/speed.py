@@ -73,7 +73,7 @@ def plan_progress(
     distance = journey.travel(possible)
 
     notices = []
-    shown = (times_s >= 0) & (times_s <= direction.duration_s)
+    shown = direction.shows(times_s)
     sudden = shown & (np.abs(asked - possible) > 0.25 * journey.scale.speed_m_s)
     if sudden.any():
         frame = direction.frame(times_s[sudden.argmax()])

@@ -110,7 +110,7 @@ def _short_m(cue: Cue, posed: Mapping[str, BonePose], bones: tuple[str, ...]) ->
 
 def _brushing(cue: Cue, part: str, short_m: Floats) -> list[Notice]:
     direction, hip = cue.score.plan.direction, cue.score.rig.hip_height_m
-    short_m = np.where((cue.times_s >= 0) & (cue.times_s <= direction.duration_s), short_m, 0)
+    short_m = np.where(direction.shows(cue.times_s), short_m, 0)
     if short_m.max() < 1.5 * ROOM * hip:
         return []
     frame = direction.frame(cue.times_s[short_m.argmax()])

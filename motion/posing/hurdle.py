@@ -9,10 +9,9 @@ import numpy as np
 
 from ...curves import hermite
 from ...curves.filters import dilate, smoothstep
-from ...rigs.arrays import Bools, Floats
+from ...rigs.arrays import Bools, Floats, distances_along
 from ...rigs.rotations import X, rotate
 from ...rigs.skeleton import BonePose
-from ..planning.line import distances_along
 from ..stepping.score import Score
 from .leg import Joints, Leg
 from .lifting import clear_of_prints, floor_m, shifted

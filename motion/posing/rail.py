@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...curves.filters import blur, dilate, filled
-from ...rigs.arrays import Bools, Floats, Ints
+from ...rigs.arrays import Bools, Floats, Ints, distances_along
 from ...rigs.rotations import X, Z, rotate
-from ..planning.line import distances_along
 from ..planning.terrain import Terrain
 from ..stepping.footsteps import Steps
 

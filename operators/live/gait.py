@@ -18,7 +18,7 @@ import bpy
 from ... import api
 from ...api.gait import generate_gait_steps
 from ...progress import Work
-from ...scene.ownership import RETAKE_HASH, STAMP_KEY, gait_player, is_edited
+from ...scene.ownership import gait_player, is_edited, stamped_hash
 from ..cast import characters
 from ..handlers import Handlers, is_running, pending_edits, redraw, schedule
 from ..settings import remember, settings_of, stored_keywords, switched_on
@@ -209,8 +209,7 @@ def _keywords(armature: bpy.types.Object) -> dict[str, Any]:
 
 def _keys_hash(armature: bpy.types.Object) -> str:
     player = gait_player(armature)
-    stamp = player.action.get(STAMP_KEY, {}) if player else {}
-    return stamp.get("hash") or stamp.get(RETAKE_HASH, "")
+    return stamped_hash(player.action) if player else ""
 
 
 def _watched(armature: bpy.types.Object) -> Watched:

@@ -9,7 +9,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, distances_along
 from .mesh import unit
 
 # x, y and z as arrays that broadcast together, so that a grid is never stored point by point.
@@ -58,7 +58,7 @@ def spline(knots: Floats, rows: Floats, at: Floats) -> Floats:
 
 def resample(path: Floats, count: int) -> Floats:
     """`count` rows, evenly spaced along a curve through rows that start with x, y and z."""
-    knots = np.r_[0, np.cumsum(np.linalg.norm(np.diff(path[:, :3], axis=0), axis=1))]
+    knots = distances_along(path[:, :3])
     return spline(knots, path, np.linspace(0, knots[-1], count))
 
 
