@@ -78,6 +78,11 @@ class Retake(NamedTuple):
     start_s: float | None  # None where the span reaches the performance's own start or end
     end_s: float | None
 
+    @property
+    def seams_s(self) -> list[float]:
+        """The ends that join the earlier performance."""
+        return [time_s for time_s in (self.start_s, self.end_s) if time_s is not None]
+
 
 @dataclass(frozen=True, eq=False)
 class Direction:

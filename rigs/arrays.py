@@ -26,6 +26,10 @@ def distances_along(points: Floats) -> Floats:
     return np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
 
 
+def nearest_index(values: Floats, wanted: float) -> int:
+    return int(np.abs(values - wanted).argmin())
+
+
 def seal(record: object, **shapes: tuple[int, ...]) -> None:
     """Check that the named fields are finite arrays of these shapes, and make them read-only."""
     for field, shape in shapes.items():

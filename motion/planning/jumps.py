@@ -10,6 +10,7 @@ import numpy as np
 from ...curves.filters import dilate
 from ...errors import Notice
 from ...rigs.arrays import Floats
+from ...rigs.rig import Rig
 from ..direction import Direction, Jump
 from ..stride import GRAVITY, Scale
 from .course import Course
@@ -31,6 +32,10 @@ class Flight(NamedTuple):
     time_s: float  # when the root passes the marker
     air_s: float  # how long each end of the body is off its feet
     speed_m_s: float
+
+    def middle_s(self, rig: Rig) -> float:
+        """When the middle of the trunk passes the marker."""
+        return self.time_s + float(rig.girdles_y_m.mean()) / self.speed_m_s
 
 
 def plan_flights(

@@ -144,8 +144,7 @@ def _heights_m(survey: Survey | None, samples: int) -> Floats:
     if survey is None:
         return np.zeros(samples)
     # Widened, so that a thin fence is still there when it is read at a gallop's spacing.
-    heights = dilate(filled(survey.heights_m), 2)
-    return np.interp(survey.at_station, np.arange(len(heights)), heights)
+    return survey.by_sample(dilate(filled(survey.heights_m), 2))
 
 
 def _sample_times(rig: Rig, direction: Direction) -> Floats:

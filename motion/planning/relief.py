@@ -34,6 +34,10 @@ class Survey(NamedTuple):
     at_station: Floats  # (samples,) where each of the course's samples is among them
     heights_m: Floats  # (stations,) under the root; NaN over a hole
 
+    def by_sample(self, values: Floats) -> Floats:
+        """Something that goes by the stations, at the course's samples."""
+        return np.interp(self.at_station, np.arange(len(values)), values)
+
 
 class Relief(NamedTuple):
     """All by the course's samples."""
@@ -85,7 +89,7 @@ def survey_slopes(survey: Survey, rig: Rig) -> Floats:
     slopes = np.gradient(heights, SPACING * rig.hip_height_m)
     reach = np.abs(rig.girdles_y_m).max() / rig.hip_height_m / SPACING
     steepest = dilate(slopes.clip(0), reach) - dilate((-slopes).clip(0), reach)
-    return _by_sample(survey, blur(steepest, reach))
+    return survey.by_sample(blur(steepest, reach))
 
 
 def shape_relief(
@@ -111,7 +115,7 @@ def shape_relief(
 
     def smooth(heights_m: Floats) -> Floats:
         averaged = blur(_without_bumps(heights_m), AVERAGED / SPACING, trend=True)
-        return blur(_by_sample(survey, averaged), 0.6 * SAMPLES_PER_TICK, trend=True)
+        return blur(survey.by_sample(averaged), 0.6 * SAMPLES_PER_TICK, trend=True)
 
     centre = bridged(survey.heights_m, 0)
     root = smooth(filled(centre))
@@ -133,16 +137,12 @@ def shape_relief(
     jumped = survey._replace(heights_m=centre)
     # A stair is under way from a step before the first foot is on it to one after the last is off.
     reach = (np.abs(rig.girdles_y_m).max() / hip + 1) / SPACING
-    treads = _by_sample(survey, dilate(_treads_m(filled(centre), hip), reach))
+    treads = survey.by_sample(dilate(_treads_m(filled(centre), hip), reach))
     notices = (
         *_faults(direction, course, jumped),
         *_low_ceiling(terrain, direction, course, survey),
     )
     return Relief(root, ends, survey_slopes(jumped, rig), treads, notices)
-
-
-def _by_sample(survey: Survey, values: Floats) -> Floats:
-    return np.interp(survey.at_station, np.arange(len(values)), values)
 
 
 def _without_bumps(heights_m: Floats) -> Floats:

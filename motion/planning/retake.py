@@ -13,7 +13,7 @@ from ...cpg.gaits import JUMP
 from ...curves.filters import integral, smoothstep
 from ...curves.keyed import Keyed, Signal
 from ...errors import FootfallError, Notice
-from ...rigs.arrays import Floats, distances_along
+from ...rigs.arrays import Floats, distances_along, nearest_index
 from ...rigs.rig import Rig
 from ..controls import RANGES, Controls
 from ..direction import Direction, Prints, Retake
@@ -72,10 +72,10 @@ def starting_point(
     rig: Rig, direction: Direction, line: Line, times_s: Floats
 ) -> tuple[int, float]:
     """The sample from which the new motion goes, and how far along the line that is."""
-    retake, zero = direction.retake, int(np.abs(times_s).argmin())
+    retake, zero = direction.retake, nearest_index(times_s, 0)
     if retake is None or retake.start_s is None:
         return zero, 0.0
-    first = int(np.abs(times_s - retake.start_s).argmin())
+    first = nearest_index(times_s, retake.start_s)
     old = _earlier_course(retake, times_s[zero : first + 1])[:, :2]
     return first, _nearest_along(rig, line, old[-1], distances_along(old)[-1])
 
@@ -91,7 +91,7 @@ def rejoined_progress(
     velocity = np.gradient(old[:, :2], step_s, axis=0)
     travelled = distances_along(old[:, :2])
     first, _ = starting_point(rig, direction, line, times_s)
-    last = -1 if retake.end_s is None else int(np.abs(times_s - retake.end_s).argmin())
+    last = -1 if retake.end_s is None else nearest_index(times_s, retake.end_s)
     start = along_m[first]
     end = _nearest_along(rig, line, old[last, :2], start + travelled[last] - travelled[first])
 
@@ -132,7 +132,7 @@ def rejoined_course(
     old, share = _earlier_course(direction.retake, times_s), newness(rig, direction.retake, times_s)
     change = np.column_stack([place_m, heading_rad]) - old
     change[:, 2] -= 2 * np.pi * round(change[(share > 0).argmax(), 2] / (2 * np.pi))
-    seams = [int(np.abs(times_s - t).argmin()) for t in direction.retake[1:] if t is not None]
+    seams = [nearest_index(times_s, t) for t in direction.retake.seams_s]
     inside = (share > 0) & (times_s <= direction.duration_s)
     covered_m = distances_along(place_m[inside])[-1] if inside.any() else 0
     gaps, span_s = change[seams], max(np.ptp(times_s[inside]) if inside.any() else 0, 1e-9)
@@ -156,7 +156,7 @@ def require_whole_jumps(direction: Direction, gaits: Sequence[tuple[float, str]]
         return
     for changes in (gaits, [change[:2] for change in retake.earlier.gaits]):
         for (start_s, gait), (end_s, _) in pairwise(changes):
-            if gait == JUMP and any(t is not None and start_s < t < end_s for t in retake[1:]):
+            if gait == JUMP and any(start_s < t < end_s for t in retake.seams_s):
                 raise FootfallError(
                     f"The range ends within the jump of frames {direction.frame(start_s)} to "
                     f"{direction.frame(end_s)}. Take in all of it and a stride or two more, "

@@ -18,7 +18,7 @@ import numpy as np
 from ...curves.filters import blur, dilate, envelope, integral, runs, smoothstep
 from ...curves.keyed import Signal
 from ...errors import FootfallError
-from ...rigs.arrays import Bools, Floats
+from ...rigs.arrays import Bools, Floats, nearest_index
 from ...rigs.rig_map import LEGS
 from ..direction import Direction
 from ..noise import smooth_noise
@@ -103,7 +103,7 @@ def plan_tempo(
     flights: tuple[Flight, ...],
 ) -> Tempo:
     times_s, step_s = course.times_s, Scale.of(course.rig).step_s
-    zero = int(np.abs(times_s).argmin())
+    zero = nearest_index(times_s, 0)
     standing = course.standing.copy()
     if standing[: zero - int(ROUNDING * SAMPLES_PER_TICK) - 2][-1]:
         standing[: zero + 1] |= np.arange(zero + 1) > zero - SAMPLES_PER_TICK  # on its first frame
@@ -200,12 +200,11 @@ def _seams(direction: Direction, course: Course, lags: LagChanges) -> Iterator[_
     """In step with the approved motion at each end of a retake."""
     if retake := direction.retake:
         leg = course.rig.map.hind_legs[0]
-        for time_s in (retake.start_s, retake.end_s):
-            if time_s is not None:
-                sample = int(np.abs(course.times_s - time_s).argmin())
-                cycle = earlier_cycle(retake.earlier.prints[leg], course.times_s[sample])
-                if cycle is not None:
-                    yield _Mark(sample, lags.of(leg, sample) + cycle)
+        for time_s in retake.seams_s:
+            sample = nearest_index(course.times_s, time_s)
+            cycle = earlier_cycle(retake.earlier.prints[leg], course.times_s[sample])
+            if cycle is not None:
+                yield _Mark(sample, lags.of(leg, sample) + cycle)
 
 
 def _flight_mark(
@@ -213,8 +212,7 @@ def _flight_mark(
 ) -> tuple[_Mark, Floats]:
     """The middle of the flight, and the share of its speed that the clock loses at each sample."""
     rig, step_s = course.rig, Scale.of(course.rig).step_s
-    middle_s = flight.time_s + rig.girdles_y_m.mean() / flight.speed_m_s
-    sample = int(np.abs(course.times_s - middle_s).argmin())
+    sample = nearest_index(course.times_s, flight.middle_s(rig))
     period, duty = pacing.period_s[sample], pacing.duty[sample]
     lag = {leg: lags.of(leg, sample) for leg in rig.map.legs}
     first_hind = lag[rig.map.hind_legs[0]]

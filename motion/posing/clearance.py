@@ -77,7 +77,7 @@ def keep_clear(score: Score, carriage: Carriage) -> Clearance:
             levers = [(_tip_m(cue, posed, bone) - posed[bones[0]].head_m)[:, 1] for bone in outer]
             more = short_m / np.abs(np.column_stack(levers)).clip(SHORTEST_LEVER * scale.hip_m)
             needed = np.where(more.any(axis=1), angle + 1.2 * more.max(axis=1), 0)
-            angle = eased(np.maximum(needed, angle * (round_ > 0)).clip(max=MOST_RAISED_RAD))
+            angle = eased(np.maximum(needed, angle).clip(max=MOST_RAISED_RAD))
         return Signal(cue.times_s, angle) if angle.any() else None
 
     neck, tail = raised(pose_neck, rig.map.neck, "chin"), raised(pose_tail, rig.map.tail, "tail")

@@ -46,7 +46,7 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
     clock = np.sort(np.r_[clock, halves[near]])
 
     lags = np.tile(changes.lags[0], (len(clock), 1))
-    seams_s = [t for t in (direction.retake or ())[1:] if t is not None]
+    seams_s = direction.retake.seams_s if direction.retake else []
     held = np.r_[strides[tempo.frozen | tempo.waiting], np.interp(seams_s, times_s, strides)]
     held = np.r_[-np.inf, np.sort(held), np.inf]
     for change, flying in enumerate(changes.flying):

@@ -79,7 +79,7 @@ def along_keys(keys: Keys, progress: Floats) -> Floats:
 def find_leaps(plan: Plan, footsteps: Footsteps) -> Leaps:
     leaps, biped = [], plan.rig.map.kind == "biped"
     for flight in plan.flights:
-        middle_s = flight.time_s + plan.rig.girdles_y_m.mean() / flight.speed_m_s
+        middle_s = flight.middle_s(plan.rig)
         swings = {
             leg: int(np.searchsorted(steps.touchdown_s, middle_s)) - 1
             for leg, steps in footsteps.items()
