@@ -22,5 +22,12 @@ class Notice:
 
 def did_you_mean(wanted: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing where no name is close."""
-    closest = get_close_matches(wanted.lower(), list(known), n=1)
-    return f" Did you mean '{closest[0]}'?" if closest else ""
+    names = {name.lower(): name for name in known}
+    closest = get_close_matches(wanted.lower(), list(names), n=1)
+    return f" Did you mean '{names[closest[0]]}'?" if closest else ""
+
+
+def brief(value: object) -> str:
+    """A value's repr, short enough for a message."""
+    text = " ".join(repr(value).split())
+    return text if len(text) <= 60 else f"{text[:57]}..."

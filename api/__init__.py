@@ -7,6 +7,7 @@ from .clean import clean_curves
 from .export import export_clip
 from .gait import generate_gait
 from .gait_set import export_gait_set
+from .herd import generate_herd, reseed_animal
 from .ik_controls import add_ik_controls
 from .planting import fix_foot_sliding
 from .rig import map_rig, set_rig_map
@@ -22,7 +23,9 @@ __all__ = [
     "export_gait_set",
     "fix_foot_sliding",
     "generate_gait",
+    "generate_herd",
     "map_rig",
+    "reseed_animal",
     "set_rig_map",
     "set_tcb",
 ]

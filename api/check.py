@@ -15,12 +15,12 @@ from ..motion.take import Clearance, Take
 from ..progress import finish
 from ..scene.armature import MappedArmature, read_armature, require_armature
 from ..scene.footage import film
+from ..scene.frames import require_range
 from ..scene.ground import ground_clearance
 from ..scene.playback import animated_range, repeats
 from ..scene.rig_maps import read_rig_map
 from ..scene.sampling import scrubbing
 from ..scene.units import frames_per_second
-from .frames import require_range
 
 # Enough to time the footfalls of a gallop.
 SAMPLES_PER_SECOND = 59

@@ -15,8 +15,8 @@ from ..motion.controls import require_number, require_whole
 from ..progress import Work, finish, stage
 from ..scene.actions import fcurves, keys_digest
 from ..scene.draft import adopt, require_action, scratch
+from ..scene.frames import MAX_FRAMES, require_range
 from .cleaning import Figures, Plan, clean_in_place
-from .frames import MAX_FRAMES, require_range
 
 Curves = Iterable[bpy.types.FCurve] | None
 

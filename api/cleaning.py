@@ -19,10 +19,10 @@ from ..scene import channels, mending
 from ..scene.actions import QUATERNION, kind, label
 from ..scene.choice import choose_tracks, left_alone
 from ..scene.cleaner import Cleaner
+from ..scene.frames import MAX_FRAMES
 from ..scene.stand_in import stand_in
 from ..scene.tracks import SAMPLES_PER_FRAME, Track
 from ..scene.units import frames_per_second
-from .frames import MAX_FRAMES
 
 MAX_SAMPLES = 20_000_000
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..cpg.gaits import LEADS, require_gait
 from ..curves.keyed import Keyed
-from ..errors import FootfallError, Notice
+from ..errors import FootfallError, Notice, brief
 from ..motion.controls import RANGES, Controls, require_number
 from ..motion.direction import ENDINGS, Direction, Jump, Path, Trail
 from ..progress import Work, stage
@@ -30,7 +30,6 @@ from ..scene.guide_reading import (
     read_trail,
     require_guide,
 )
-from ..scene.world import brief
 from . import keyed
 
 MAX_JUMPS = 1_000

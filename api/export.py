@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..errors import FootfallError, Notice
+from ..errors import FootfallError, Notice, brief
 from ..motion.controls import require_whole
 from ..progress import Work, finish, stage
 from ..scene.armature import require_armature
@@ -22,10 +22,9 @@ from ..scene.export.motion import Motion
 from ..scene.export.rooting import find_root, rooted
 from ..scene.export.subject import Subject, mapped_if_possible, read_subject
 from ..scene.export.timing import MOST_SAMPLES_A_FRAME, animated_frames, clip_name, key_density
+from ..scene.frames import require_range
 from ..scene.units import frames_per_second
 from ..scene.whole_file import whole_file
-from ..scene.world import brief
-from .frames import require_range
 
 MAX_POSES = 10_000_000  # samples times bones
 LONGEST_NAME_BYTES = 58  # Blender's limit on the name of a take, less an engine's mark

@@ -2,38 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
-import numpy as np
 
 from ..errors import FootfallError, Notice
-from ..ga.settings import EFFORTS, Settings
-from ..motion.controls import require_whole
 from ..motion.direction import Direction
-from ..motion.shot import loop_frames, shoot
+from ..motion.shot import loop_frames
 from ..progress import Work, finish, stage
-from ..scene.actions import RUN_UP, Digests, fcurves, write_keys
-from ..scene.armature import read_armature, require_armature
-from ..scene.draft import scratch
+from ..scene.armature import MappedArmature, read_armature, require_armature
 from ..scene.footprints import follow_action, pinned, read_pins, refresh_footprints
+from ..scene.frames import require_range
 from ..scene.guards import blending, interference, require_animatable
 from ..scene.guide_reading import Setting
-from ..scene.key_table import KeyTable, read_table, write_table
-from ..scene.keying import channels_for
 from ..scene.ownership import deliver
-from ..scene.record import mark_footfalls, store_record
 from ..scene.retake import deliver_retake, read_retake, retake_frames
 from ..scene.units import frames_per_second
-from .clean import require_world_error
-from .cleaning import Plan, clean_in_place
 from .direction import Request, direct
-from .frames import MAX_FRAMES, require_range
-
-MAX_KEYS_PER_FRAME = 8
-MAX_KEYS_PER_CURVE = 2 * MAX_FRAMES
+from .performance import Output, Performance, perform
 
 Amount = float | Mapping[Any, float] | None  # one number, or a number by frame
 Point = Sequence[float]
@@ -99,84 +87,71 @@ def generate_gait_steps(
     armature: bpy.types.Object,
     gait: str | Mapping[Any, str] = "auto",
     *,
+    new_action: bool = False,
+    **options: Any,
+) -> Work[GaitResult]:
+    """`generate_gait`, yielding its progress. Nothing is written until after the last yield."""
+    mapped, (first, last), only, made, warnings = yield from rehearse(armature, gait, **options)
+    # The file may have changed while this work was paused.
+    require_animatable(require_armature(armature))
+    if only:
+        keys = made.key_frames, made.channels, made.record
+        action = deliver_retake(armature, only, *keys, first, made.fps, new_action=new_action)
+        follow_action(armature, mapped)
+    else:
+        action = deliver(armature, made.label, (first, last), made.fill, new_action=new_action)
+        refresh_footprints(armature, mapped, made.record, first, made.fps, last)
+    warnings += blending(armature, action)
+    return GaitResult(action, warnings, frames=(first, last), **made.summary._asdict())
+
+
+class Rehearsal(NamedTuple):
+    mapped: MappedArmature
+    frames: tuple[int, int]
+    only_frames: tuple[int, int] | None
+    performance: Performance
+    warnings: tuple[Notice, ...]
+
+
+def rehearse(
+    armature: bpy.types.Object,
+    gait: str | Mapping[Any, str] = "auto",
+    *,
     frames: tuple[int, int] | None = None,
     in_place: bool = False,
     keys_per_frame: int = 1,
     only_frames: tuple[int, int] | None = None,
-    new_action: bool = False,
     clean_error_m: float | None = None,
     **options: Any,
-) -> Generator[float, None, GaitResult]:
-    """`generate_gait`, yielding its progress. Nothing is written until after the last yield."""
-    request, in_place = Request.of(gait=gait, **options), bool(in_place)
+) -> Work[Rehearsal]:
+    """All of `generate_gait` but the writing."""
+    request = Request.of(gait=gait, **options)
     require_animatable(require_armature(armature))
     only = None if only_frames is None else require_range(only_frames, "only_frames")
     first, last = _frames(armature, frames, only, loop=request.loop)
-    keys_per_frame = require_whole("keys_per_frame", keys_per_frame, 1, MAX_KEYS_PER_FRAME)
+    output = Output.of(keys_per_frame, clean_error_m, in_place)
     if not request.loop:
-        _require_modest(only or (first, last), keys_per_frame)
-    if clean_error_m is not None:
-        clean_error_m = require_world_error("clean_error_m", clean_error_m)
+        output.keyed_times(only or (first, last))
     mapped, fps = read_armature(armature), frames_per_second(bpy.context.scene)
     rig, setting = mapped.rig, Setting(armature, mapped, range(first, last + 1), fps)
-    retake = read_retake(armature, only, (first, last), fps, in_place=in_place) if only else None
+    retake = None
+    if only:
+        retake = read_retake(armature, only, (first, last), fps, in_place=output.in_place)
+        output = output._replace(clean_error_m=None)
 
-    posed = 1.0 if clean_error_m is None or only else 0.05
-    direction, warnings = yield from stage(direct(request, setting), 0, 0.1 * posed)
+    read = 0.1 if output.clean_error_m is None else 0.005
+    direction, warnings = yield from stage(direct(request, setting), 0, read)
     if direction.loop:
         last = first + loop_frames(rig, direction)
-        _require_modest((first, last), keys_per_frame)
+        output.keyed_times((first, last))
         direction = replace(direction, duration_s=(last - first) / fps)
     else:
         direction = replace(direction, pins=read_pins(armature, mapped, first, fps), retake=retake)
     warnings += mapped.warnings + _left_out(armature, direction, cleans=clean_error_m is not None)
-    warnings += interference(armature, travels=not in_place)
-
-    low, high = (keys_per_frame * (frame - first) for frame in only or (first, last))
-    offsets = np.arange(low - RUN_UP, high + RUN_UP + 1) / keys_per_frame
-    key_frames = first + offsets[RUN_UP:-RUN_UP]
-    shot = yield from stage(shoot(rig, direction, offsets / fps), 0.1 * posed, 0.7 * posed)
-    clip, record = shot.clip, shot.record
-    if in_place:
-        clip = replace(clip, travel_m=clip.travel_m * (0, 0, 1), heading_rad=0 * clip.heading_rad)
-    channels, unkeyed = yield from stage(channels_for(armature, mapped, clip), 0.7 * posed, posed)
-    warnings += unkeyed
-    yield posed
-
-    def write(action: bpy.types.Action) -> Digests:
-        return write_keys(action, key_frames, channels, loop=direction.loop)
-
-    cleaned = None
-    if clean_error_m is not None and not only:
-        cleaned = yield from stage(_cleaned(armature, write, clean_error_m), posed, 1)
-
-    def fill(action: bpy.types.Action) -> Digests:
-        while action.pose_markers:
-            action.pose_markers.remove(action.pose_markers[0])
-        mark_footfalls(action, record, first, fps, (first, last - direction.loop))
-        store_record(
-            action, record, first, fps, last_frame=last, armature=armature, in_place=in_place
-        )
-        digests = write(action)
-        if cleaned is None:
-            return digests
-        for curve, table in zip(fcurves(action), cleaned, strict=True):
-            write_table(curve, table)
-        return {}
-
-    # The file may have changed while this work was paused.
-    require_animatable(require_armature(armature))
-    if only:
-        action = deliver_retake(
-            armature, only, key_frames, channels, record, first, fps, new_action=new_action
-        )
-        follow_action(armature, mapped)
-    else:
-        label = shot.summary.gait.replace("_", " ").title()
-        action = deliver(armature, label, (first, last), fill, new_action=new_action)
-        refresh_footprints(armature, mapped, record, first, fps, last)
-    warnings = shot.warnings + warnings + blending(armature, action)
-    return GaitResult(action, warnings, frames=(first, last), **shot.summary._asdict())
+    warnings += interference(armature, travels=not output.in_place)
+    work = perform(armature, mapped, direction, only or (first, last), output)
+    made = yield from stage(work, read, 1)
+    return Rehearsal(mapped, (first, last), only, made, made.warnings + warnings + made.unkeyed)
 
 
 def _frames(
@@ -203,25 +178,3 @@ def _left_out(
         message = "Regenerated frames are not cleaned. Run Clean Curves on them once approved."
         return (Notice("not_cleaned", None, message),)
     return ()
-
-
-def _cleaned(
-    armature: bpy.types.Object, write: Callable[[bpy.types.Action], Digests], error_m: float
-) -> Work[list[KeyTable]]:
-    """The keys that are left of each curve that `write` makes."""
-    plan = Plan(max_world_error_m=error_m, settings=Settings(EFFORTS["quick"]))
-    with scratch(bpy.data.actions.new("Footfall")) as draft:
-        slot = draft.slots.new("OBJECT", armature.name)
-        write(draft)
-        curves = list(fcurves(draft))
-        yield from clean_in_place(armature, draft, slot, curves, plan)
-        return list(map(read_table, curves))
-
-
-def _require_modest(frames: tuple[int, int], keys_per_frame: int) -> None:
-    keys = (frames[1] - frames[0]) * keys_per_frame + 1
-    if keys > MAX_KEYS_PER_CURVE:
-        raise FootfallError(
-            f"That would put {keys:,} keys on each curve, over the limit of "
-            f"{MAX_KEYS_PER_CURVE:,}. Use a shorter range or fewer keys per frame."
-        )

@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 
 from ..cpg.gaits import require_gait
-from ..errors import FootfallError, Notice, did_you_mean
+from ..errors import FootfallError, Notice, brief, did_you_mean
 from ..motion.controls import Controls, require_number
 from ..motion.gait_set import GaitSet, Piece
 from ..motion.paces import Pace, every_gait, main_gaits, plan_paces
@@ -34,7 +34,6 @@ from ..scene.objects import transformed, world_matrix
 from ..scene.preset_format import STYLE
 from ..scene.units import frames_per_second
 from ..scene.whole_file import whole_file
-from ..scene.world import brief
 from .export import ExportResult, require_modest, require_path, require_samples, write_motions
 
 SUFFIXES = (".glb", ".gltf", ".fbx")

@@ -10,8 +10,8 @@ import numpy as np
 from ..curves.keyed import Keyed
 from ..errors import FootfallError
 from ..motion.controls import require_number
+from ..scene.frames import LAST_FRAME, MAX_FRAMES
 from ..scene.guide_reading import Setting
-from .frames import LAST_FRAME, MAX_FRAMES
 
 Value = TypeVar("Value")
 

@@ -22,6 +22,7 @@ from ..scene.actions import Channel
 from ..scene.armature import MappedArmature, read_armature, require_armature
 from ..scene.draft import hand_over, require_action, scratch
 from ..scene.footage import film
+from ..scene.frames import MAX_KEYS_PER_FRAME, require_range
 from ..scene.ground import ground_clearance
 from ..scene.guards import require_assignable
 from ..scene.nla import Range, playing_strips
@@ -42,8 +43,6 @@ from ..scene.rekey import Rekeying
 from ..scene.riders import find_riders
 from ..scene.sampling import scrubbing
 from .check import level_floor, substeps_for
-from .frames import require_range
-from .gait import MAX_KEYS_PER_FRAME
 
 SUFFIX = " Planted"
 MOST_SAMPLES = 40_000

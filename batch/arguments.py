@@ -3,30 +3,35 @@
 from __future__ import annotations
 
 import argparse
-import math
 import re
-from collections.abc import Callable
-from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
-from ..cpg.gaits import GAIT_NUMBERS, LEADS
-from ..errors import FootfallError
-from ..ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE, WORLD_ERRORS_M
+from ..cpg.gaits import GAIT_NUMBERS
+from ..ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE
 from ..motion.controls import RANGES
 from ..motion.direction import ENDINGS
 from ..rigs.species import SPECIES
 from ..scene.dials import DIAL_DEFAULTS, DIALS
 from ..scene.export.engines import ENGINES, SUFFIXES
-from . import notation
+from . import notation, typed
+from .typed import PUT_LAST
 
 OUTPUTS = (".blend", ".mp4", ".png", *SUFFIXES)
 INPUTS = (".blend", ".bvh", ".fbx", ".glb", ".gltf")
 CLEAN_OUTPUTS = (".blend", ".glb", ".fbx", ".bvh")
-# An option whose value may be left out takes the next word for it, whatever that word is.
-PUT_LAST = " If it is the input, put it before this option."
 GROUND_HELP = "a mesh object or a collection in the file (default: level)"
 DEFAULT_FRAMES = (1, 120)
+VIEWS = ("side", "front", "three-quarter")
+# The options of `clean` that are `api.clean_curves`' keywords.
+CLEANING = (
+    "max_angle_deg",
+    "max_world_error_m",
+    "key_poses",
+    "denoise",
+    "remove_spikes",
+    "effort",
+    "seed",
+)
 KEYED_HELP = (
     "The gait, speed, lead and each X may change over time, as FRAME=VALUE pairs: "
     "--speed 1=0,24=1.4,96=6 --gait 1=walk,48=trot."
@@ -43,6 +48,8 @@ def build_parser() -> argparse.ArgumentParser:
         ("generate", "animate a character, and save, export or render it", _generate),
         ("clean", "reduce a file's animation to few keys, within an error bound", _clean),
         ("check", "measure the motion in a .blend file", _check),
+        ("render", "generate and render the shots that .toml files describe", _render),
+        ("sheet", "draw characters by gaits on one contact sheet", _sheet),
     ):
         command = commands.add_parser(
             name, help=summary, description=summary, epilog=EXIT_STATUSES, allow_abbrev=False
@@ -64,13 +71,18 @@ def _generate(parser: argparse.ArgumentParser) -> None:
 
     # What is not typed stays out of the result, so that a preset or a guide can supply it.
     add = parser.add_argument_group("motion", argument_default=argparse.SUPPRESS).add_argument
-    gait, lead = _keyed(_gait, "1=walk,48=trot"), _keyed(_lead, "1=left,48=right")
-    amount = _keyed(notation.number, "1=0,24=0.5")
+    gait, lead = (
+        typed.keyed(typed.gait, "1=walk,48=trot"),
+        typed.keyed(typed.lead, "1=left,48=right"),
+    )
+    amount = typed.keyed(notation.number, "1=0,24=0.5")
     add("--gait", type=gait, help=f"{', '.join(GAIT_NUMBERS)} (default auto)")
     add("--speed", type=amount, metavar="M_S", help="metres a second (default: natural)")
     add("--lead", type=lead, metavar="{left,right}", help="the last forefoot to land")
     _add_frames(parser, "default: {} {}, or the file's range".format(*DEFAULT_FRAMES))
-    parser.add_argument("--fps", type=_fps, help="as 30 or 30000/1001 (default: 24, or the file's)")
+    parser.add_argument(
+        "--fps", type=typed.fps, help="as 30 or 30000/1001 (default: 24, or the file's)"
+    )
     add("--loop", action="store_true", help="one seamless stride that repeats")
     add("--in-place", action="store_true", help="no travel")
     add("--keys-per-frame", type=int, metavar="N", help="1 to 8; more suits motion blur")
@@ -78,7 +90,7 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add(
         "--clean",
         dest="clean_error_m",
-        type=_millimetres(PUT_LAST),
+        type=typed.millimetres(PUT_LAST),
         nargs="?",
         const=0.002,
         metavar="MM",
@@ -94,7 +106,7 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add(
         "--jump",
         dest="jumps",
-        type=_typed(notation.jumps),
+        type=typed.reported(notation.jumps),
         action="extend",
         metavar="FRAME_OR_POINT",
         help="the top of a jump, as 60 or 0,-12; may be repeated (default: the guide's markers)",
@@ -116,13 +128,13 @@ def _generate(parser: argparse.ArgumentParser) -> None:
         add(f"--{name.replace('_', '-')}", type=amount, metavar="X", help=text)
     add("--seed", type=int, metavar="N", help="which random variation (default 0)")
     add("--duty", type=amount, metavar="X", help="the share of a stride that a foot is down")
-    add("--phase-offsets", type=_offsets, metavar="LEG=X,...", help="as L=0,R=0.45")
+    add("--phase-offsets", type=typed.offsets, metavar="LEG=X,...", help="as L=0,R=0.45")
 
     add = parser.add_argument_group("your own rig").add_argument
     add("--style", type=str.lower, metavar="NAME", help="horse, cat or dog (default: by its feet)")
     add(
         "--real-height",
-        type=_number(0.001, 1000),
+        type=typed.number(0.001, 1000),
         metavar="M",
         help="how tall it is in life, if the model is not life size; the model keeps its size",
     )
@@ -131,7 +143,7 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add("--engine", type=str.lower, choices=ENGINES, help="export as this engine expects")
     add(
         "--gait-set",
-        type=_gait_speeds,
+        type=typed.gait_speeds,
         nargs="?",
         const=True,
         metavar="GAIT[=M_S],...",
@@ -139,17 +151,22 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("pictures").add_argument
-    add("--view", choices=("side", "front", "three-quarter"), help="default: side for a .png")
-    add("--size", type=_size, metavar="WxH", help="pixels of a movie, or of one pose on a sheet")
+    add("--view", choices=VIEWS, help="default: side for a .png")
+    add(
+        "--size",
+        type=typed.size,
+        metavar="WxH",
+        help="pixels of a movie, or of one pose on a sheet",
+    )
 
 
 def _clean(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=_path(INPUTS), metavar="FILE", help=" ".join(INPUTS))
+    add("files", type=typed.path(INPUTS), nargs="+", metavar="FILE", help=" ".join(INPUTS))
     _add_output(parser, CLEAN_OUTPUTS, required=False)
     add(
         "--plot",
-        type=_path((".png",), PUT_LAST),
+        type=typed.path((".png",), PUT_LAST),
         nargs="?",
         const=True,
         metavar="PNG",
@@ -168,14 +185,14 @@ def _clean(parser: argparse.ArgumentParser) -> None:
     add(
         "--max-angle",
         dest="max_angle_deg",
-        type=_number(*ANGLES_DEG),
+        type=typed.number(*ANGLES_DEG),
         metavar="DEG",
         help="no rotation strays further, nor a location by a matching distance (default 0.5)",
     )
     add(
         "--max-world-error",
         dest="max_world_error_m",
-        type=_millimetres(),
+        type=typed.millimetres(),
         metavar="MM",
         help="no joint or sole strays further in the world",
     )
@@ -184,7 +201,7 @@ def _clean(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("method", argument_default=argparse.SUPPRESS).add_argument
     add(
         "--denoise",
-        type=_number(0, MOST_DENOISE, PUT_LAST),
+        type=typed.number(0, MOST_DENOISE, PUT_LAST),
         nargs="?",
         const=1.0,
         metavar="X",
@@ -193,6 +210,58 @@ def _clean(parser: argparse.ArgumentParser) -> None:
     add("--remove-spikes", action="store_true", help="drop lone keys that jump out of the motion")
     add("--effort", type=str.lower, choices=EFFORTS, help="default: thorough")
     add("--seed", type=int, metavar="N", help="which random search (default 0)")
+
+    add = _add_batch(parser).add_argument
+    add("--output-dir", type=Path, metavar="FOLDER", help="for several files, in place of -o")
+    formats = [suffix[1:] for suffix in CLEAN_OUTPUTS]
+    add(
+        "--format",
+        type=str.lower,
+        choices=formats,
+        default="blend",
+        help="of those (default blend)",
+    )
+
+
+def is_clean_batch(arguments: argparse.Namespace) -> bool:
+    if arguments.command != "clean":
+        return False
+    wanted = (arguments.output_dir, arguments.jobs, arguments.json, arguments.files[1:])
+    return any(wanted) or arguments.scheduler is not None
+
+
+def _render(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("shots", type=Path, nargs="+", metavar="SHOT", help="a .toml file")
+    add("--check", action="store_true", help="render one frame each; report problems and the time")
+    add("--force", action="store_true", help="replace files that Footfall did not write")
+    _add_batch(parser)
+
+
+def _sheet(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("characters", nargs="+", metavar="SPECIES_OR_FILE", help="a row each")
+    add("-o", "--output", type=typed.path((".png",)), required=True, metavar="FILE", help=".png")
+    add("--force", action="store_true", help="replace a file that Footfall did not write")
+    text = "a column each (default: walk,trot,gallop, or a biped's walk,run)"
+    add("--gaits", type=typed.gait_speeds, metavar="GAIT[=M_S],...", help=text)
+    add("--poses", type=typed.whole(1, 24), default=3, metavar="N", help="a stride (default 3)")
+    add("--view", choices=VIEWS, default="side", help="default: side")
+    add("--size", type=typed.size, metavar="WxH", help="pixels of one pose (default 240x180)")
+
+
+def _add_batch(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("batches")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--jobs", type=typed.whole(1, 256), metavar="N", help="processes here (default 1)")
+    add("--scheduler", metavar="ADDRESS", help="a Dask cluster instead, as tcp://HOST:8786")
+    add = group.add_argument
+    text = "for a process that dies or hangs (default 2)"
+    add("--retries", type=typed.whole(0, 100), default=2, metavar="N", help=text)
+    text = "seconds without progress after which a process counts as hung (default 3600)"
+    add("--timeout", type=typed.number(1, 1e7), default=3600.0, metavar="S", help=text)
+    add("--json", action="store_true", help="print a JSON summary instead of text")
+    return group
 
 
 def _check(parser: argparse.ArgumentParser) -> None:
@@ -207,7 +276,7 @@ def _add_output(
     parser: argparse.ArgumentParser, suffixes: tuple[str, ...], *, required: bool
 ) -> None:
     add, kinds = parser.add_argument, " ".join(suffixes)
-    add("-o", "--output", type=_path(suffixes), required=required, metavar="FILE", help=kinds)
+    add("-o", "--output", type=typed.path(suffixes), required=required, metavar="FILE", help=kinds)
     add("--force", action="store_true", help="let the output replace the input file")
 
 
@@ -217,96 +286,8 @@ def _add_armature(parser: argparse.ArgumentParser) -> None:
 
 def _add_scale(parser: argparse.ArgumentParser) -> None:
     text = "metres in one unit of a .bvh: 0.01 for centimetres (default 1)"
-    parser.add_argument("--scale", type=_number(0.0001, 1000), metavar="M", help=text)
+    parser.add_argument("--scale", type=typed.number(0.0001, 1000), metavar="M", help=text)
 
 
 def _add_frames(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument("--frames", type=int, nargs=2, metavar=("FIRST", "LAST"), help=default)
-
-
-def _path(suffixes: tuple[str, ...], hint: str = "") -> Callable[[str], Path]:
-    def parse(text: str) -> Path:
-        if Path(text).suffix.lower() not in suffixes:
-            kinds = "one of: " * (len(suffixes) > 1) + " ".join(suffixes)
-            raise argparse.ArgumentTypeError(f"'{text}' must end in {kinds}{hint and '.'}{hint}")
-        return Path(text)
-
-    return parse
-
-
-def _number(low: float, high: float, hint: str = "") -> Callable[[str], float]:
-    def parse(text: str) -> float:
-        try:
-            value, more = float(text), ""
-        except ValueError:
-            value, more = math.nan, hint
-        if not low <= value <= high:
-            raise argparse.ArgumentTypeError(
-                f"'{text}' is not a number from {low:g} to {high:g}.{more}"
-            )
-        return value
-
-    return parse
-
-
-def _millimetres(hint: str = "") -> Callable[[str], float]:
-    """Typed in millimetres, and given in metres."""
-    low, high = (round(1000 * metres, 6) for metres in WORLD_ERRORS_M)
-    return lambda text: _number(low, high, hint)(text) / 1000
-
-
-def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
-    def parse(text: str) -> Any:
-        try:
-            return read(text)
-        except FootfallError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
-
-    return parse
-
-
-def _keyed(read: Callable[[str], Any], example: str) -> Callable[[str], Any]:
-    return _typed(lambda text: notation.keyed(text, read, example))
-
-
-def _lead(text: str) -> str:
-    if text.lower() not in LEADS:
-        raise FootfallError(f"'{text}' is not a lead. Choose {' or '.join(LEADS)}.")
-    return text.lower()
-
-
-def _gait(text: str) -> str:
-    return re.sub("[- ]", "_", text.lower())
-
-
-def _gait_speeds(text: str) -> dict[str, float | None]:
-    pairs = [item.strip().partition("=") for item in text.split(",")]
-    if not all(_gait(name) in GAIT_NUMBERS for name, _, _ in pairs):
-        raise argparse.ArgumentTypeError(f"'{text}' is not like walk,trot=3.5,gallop.{PUT_LAST}")
-    return {_gait(name): _number(0, 1e6)(speed) if has else None for name, has, speed in pairs}
-
-
-def _fps(text: str) -> Fraction:
-    try:
-        rate = Fraction(text)
-    except (ValueError, ZeroDivisionError):
-        rate = Fraction(0)
-    if not 1 <= rate <= 1000:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a frame rate from 1 to 1000")
-    return rate
-
-
-def _size(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{1,4})x(\d{1,4})", text.lower())
-    if not found or not all(16 <= int(side) <= 4096 for side in found.groups()):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a size like 960x540, from 16 to 4096")
-    return int(found[1]), int(found[2])
-
-
-def _offsets(text: str) -> dict[str, float]:
-    try:
-        pairs = [pair.split("=") for pair in text.split(",")]
-        return {leg.strip().upper(): float(offset) for leg, offset in pairs}
-    except ValueError:
-        message = f"'{text}' is not like LH=0,LF=0.25,RH=0.5,RF=0.75"
-        raise argparse.ArgumentTypeError(message) from None

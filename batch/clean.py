@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,23 +15,19 @@ from ..api.clean import clean_curves_steps, summary
 from ..errors import FootfallError
 from ..progress import Work, stage
 from ..scene import exporters, files, importers
+from ..scene.assets import companions
 from ..scene.plot import Pair, plot_curves
 from ..scene.takes import Part, Rest, Take, playing, read_rest, swap_action
 from ..scene.whole_file import whole_file
+from .arguments import CLEANING
+from .jobs import ledger
+from .jobs.child import pulsed
 from .report import table
 from .selection import choose, one_skeleton, whole_take
 from .source import protect_input
 from .terminal import blender_silenced, warn, with_progress
 
-KEYWORDS = (
-    "max_angle_deg",
-    "max_world_error_m",
-    "key_poses",
-    "denoise",
-    "remove_spikes",
-    "effort",
-    "seed",
-)
+Warn = Callable[[str], None]
 
 
 class Cleaned(NamedTuple):
@@ -43,17 +39,42 @@ class Cleaned(NamedTuple):
 
 
 def run(arguments: Namespace) -> bool:
-    source, output, plot = arguments.file, arguments.output, _plot_path(arguments)
+    output, plot = arguments.output, _plot_path(arguments)
+    print(_report(_clean_file(arguments, plot, whole_file, warn), output, plot))
+    return True
+
+
+def clean_as_task(arguments: Namespace, inputs: str) -> tuple[str, list[str]]:
+    """In a batch's child process. Returns the totals and the warnings."""
+    sources = {str(path): ledger.stamp(path) for path in companions(arguments.files[0])}
+
+    @contextmanager
+    def with_receipt(output: Path) -> Iterator[Path]:
+        with ledger.partial_of(output, keep_suffix=True) as partial:
+            yield partial
+            ledger.publish(partial, output, inputs, arguments.force, sources=sources)
+
+    warnings: list[str] = []
+    return _totals(_clean_file(arguments, arguments.plot, with_receipt, warnings.append)), warnings
+
+
+def _clean_file(
+    arguments: Namespace,
+    plot: Path | None,
+    writing: Callable[[Path], AbstractContextManager[Path]],
+    warn: Warn,
+) -> list[Cleaned]:
+    source, output = arguments.files[0], arguments.output
     if arguments.scale and source.suffix.lower() != ".bvh":
         raise FootfallError(f"--scale is for a .bvh. '{source}' knows its own unit.")
     if output:
         protect_input(source, output, arguments.force)
-    options = {key: value for key, value in vars(arguments).items() if key in KEYWORDS}
+    options = {key: value for key, value in vars(arguments).items() if key in CLEANING}
     options["frames"] = arguments.frames and tuple(arguments.frames)
 
     with ExitStack() as stack:
-        partial = output and stack.enter_context(whole_file(output))
-        partial_plot = plot and stack.enter_context(whole_file(plot))
+        partial = output and stack.enter_context(writing(output))
+        partial_plot = plot and stack.enter_context(writing(plot))
         stack.enter_context(blender_silenced())
         takes, warnings = importers.load(source, arguments.scale)
         chosen = choose(source, takes, arguments.object, arguments.action)
@@ -64,7 +85,7 @@ def run(arguments: Namespace) -> bool:
         if source.suffix.lower() != ".blend":
             _show(whole_take(chosen[0], takes))
 
-        done = with_progress("Cleaning", _clean(takes, chosen, rest, options))
+        done = with_progress("Cleaning", pulsed(_clean(takes, chosen, rest, options, warn)))
         if partial_plot:
             _plot(partial_plot, source, done, options["frames"])
         if skeleton:
@@ -76,9 +97,8 @@ def run(arguments: Namespace) -> bool:
         elif partial:
             for owner in (owner for owner in rest if owner.id_type not in ("OBJECT", "KEY")):
                 warn(f"'{owner.name}' is not an object or shape keys: export may drop its keys.")
-            exporters.export_scene(partial, _exported(takes, chosen), rest, samples)
-    print(_report(done, output, plot))
-    return True
+            exporters.export_scene(partial, _exported(takes, chosen, warn), rest, samples)
+    return done
 
 
 def _plot_path(arguments: Namespace) -> Path | None:
@@ -94,7 +114,7 @@ def _show(take: Take) -> None:
 
 
 def _clean(
-    takes: Sequence[Take], chosen: Sequence[Take], rest: Rest, options: dict[str, Any]
+    takes: Sequence[Take], chosen: Sequence[Take], rest: Rest, options: dict[str, Any], warn: Warn
 ) -> Work[list[Cleaned]]:
     """Clean each chosen part. One that cannot be is left as it is, unless none can be."""
     jobs = [(take, part) for take in chosen for part in take.parts]
@@ -151,7 +171,7 @@ def _suited(options: dict[str, Any], owner: bpy.types.ID) -> dict[str, Any]:
     return options if owner.id_type == "OBJECT" else {**options, "max_world_error_m": None}
 
 
-def _exported(takes: list[Take], chosen: Sequence[Take]) -> list[Take]:
+def _exported(takes: list[Take], chosen: Sequence[Take], warn: Warn) -> list[Take]:
     """A take mixed in the NLA is exported by playing the scene, which leaves room for no other."""
     if not takes[0].layered or len(takes) == 1:
         return takes

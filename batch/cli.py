@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from ..errors import FootfallError
-from .arguments import build_parser
+from .arguments import build_parser, is_clean_batch
+from .runtime import import_bpy
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+IN_CHILDREN = ("render", "clean_many")  # whose own process needs no bpy
 
 _handles: list[Any] = []
 
@@ -23,9 +25,11 @@ def main(argv: Sequence[str]) -> int:
     except SystemExit as stop:
         return BAD_INPUT if stop.code else DONE
     try:
-        _import_bpy()
         # Each command is the module of its name.
-        command = importlib.import_module(f".{arguments.command}", __package__)
+        name = "clean_many" if is_clean_batch(arguments) else arguments.command
+        if name not in IN_CHILDREN:
+            import_bpy()
+        command = importlib.import_module(f".{name}", __package__)
         return DONE if command.run(arguments) else FAILED
     except FootfallError as error:
         return _stop(BAD_INPUT, error)
@@ -38,22 +42,6 @@ def main(argv: Sequence[str]) -> int:
 def _stop(status: int, reason: object) -> int:
     print(f"footfall: {str(reason).strip()}", file=sys.stderr)
     return status
-
-
-def _import_bpy() -> None:
-    try:
-        importlib.import_module("bpy")
-    except ModuleNotFoundError:
-        raise RuntimeError(
-            "bpy, Blender's Python module, is not installed for this Python ({}.{}). There is no "
-            "bpy for Python 3.12: install Footfall with Python 3.11 (Blender 4.5) or 3.13 "
-            "(Blender 5.2).".format(*sys.version_info)
-        ) from None
-    except ImportError as error:
-        raise RuntimeError(
-            f"bpy cannot load: {error}. On Debian or Ubuntu, run: sudo apt-get install libx11-6 "
-            "libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1 libegl1"
-        ) from None
 
 
 def run() -> NoReturn:

@@ -12,7 +12,7 @@ import bpy
 
 from .. import api
 from ..api.gait import GaitResult, generate_gait_steps
-from ..errors import FootfallError, did_you_mean
+from ..errors import FootfallError
 from ..rigs.species import SPECIES
 from ..scene import camera, files, presets, render, stage
 from ..scene.dials import DIALS
@@ -23,7 +23,7 @@ from ..scene.whole_file import whole_file
 from . import exporting
 from .arguments import DEFAULT_FRAMES
 from .named import FINDERS
-from .source import load_character, protect_input
+from .source import load_character, protect_input, require_character
 from .terminal import blender_silenced, warn, with_progress
 
 DIRECTION = (*FINDERS, "start", "end", "arrive", "jumps", "only_frames")
@@ -90,13 +90,9 @@ def _character(arguments: Namespace) -> bpy.types.Object:
         files.new_file()
         bpy.context.scene.frame_start, bpy.context.scene.frame_end = DEFAULT_FRAMES
         armature = api.add_character(source.lower(), name=arguments.armature)
-    elif Path(source).suffix:
-        armature = load_character(Path(source), arguments.armature, arguments.scale)
     else:
-        raise FootfallError(
-            f"There is no character called '{source}'.{did_you_mean(source, SPECIES)} "
-            f"Choose {', '.join(SPECIES)}, or a rigged file."
-        )
+        require_character(source)
+        armature = load_character(Path(source), arguments.armature, arguments.scale)
     if arguments.fps:
         files.set_rate(bpy.context.scene, float(arguments.fps))
     if arguments.style or arguments.real_height:

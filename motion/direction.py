@@ -25,6 +25,7 @@ class Path(NamedTuple):
     name: str  # for messages, as "'Curve'" or "The path"
     points_m: Floats  # (points, 3), joined by straight lines
     cyclic: bool = False  # the last point leads on to the first
+    distance_m: Keyed | None = None  # how far along it to be, in place of any speed
 
 
 class Trail(NamedTuple):
@@ -104,6 +105,7 @@ class Direction:
     pins: tuple[Pin, ...] = ()
     retake: Retake | None = None
     loop: bool = False  # one steady stride of whole frames, which lasts `duration_s`
+    phase: float = 0.0  # how far through a stride it begins, if it begins on the move
 
     def frame(self, time_s: float) -> int:
         """The nearest frame within the performance, for messages."""

@@ -20,9 +20,9 @@ from bpy.props import (
 )
 
 from ..api.cleaning import Plan
-from ..api.frames import MAX_FRAMES
 from ..errors import FootfallError
 from ..ga.settings import ANGLES_DEG, MOST_DENOISE, WORLD_ERRORS_M, Settings
+from ..scene.frames import MAX_FRAMES
 from ..scene.preset_format import MAX_SEED
 from .layout import draw_frames, split_column
 from .properties import as_typed, in_millimetres, limit_keywords

@@ -5,9 +5,9 @@ from __future__ import annotations
 import bpy
 from bpy.props import BoolProperty, IntProperty
 
-from ..api.gait import MAX_KEYS_PER_FRAME
 from ..api.planting import PlantResult, fix_foot_sliding_steps
 from ..progress import Work
+from ..scene.frames import MAX_KEYS_PER_FRAME
 from .base import EditingOperator, SteppedOperator
 from .check import MotionScope
 

@@ -19,12 +19,12 @@ from bpy.props import (
     IntVectorProperty,
 )
 
-from ..api.gait import MAX_KEYS_PER_FRAME
 from ..cpg.gaits import GAIT_NUMBERS, gait_names
 from ..ga.settings import WORLD_ERRORS_M
 from ..motion.controls import RANGES
 from ..rigs.rig_map import LEGS
 from ..scene.dials import DIAL_DEFAULTS, DIALS
+from ..scene.frames import MAX_KEYS_PER_FRAME
 from ..scene.preset_format import MAX_SEED, MAX_SPEED_M_S
 
 OPTIONAL = ("speed", "frames", "duty", "phase_offsets", "clean_error_m", "arrive", "only_frames")

@@ -17,6 +17,7 @@ from ..scene import guide as guides
 from ..scene.nla import playing_strips
 from .cast import is_deleted, may_be_ground, may_direct, picked
 from .handlers import Handlers
+from .herd_settings import herd_properties
 from .properties import as_typed, gait_items, gait_properties, read_options, without
 
 VERSION = 1
@@ -202,6 +203,7 @@ class FootfallSettings(bpy.types.PropertyGroup):
 
 
 FootfallSettings.__annotations__ |= gait_properties(_gaits, clamp=True, extra=_stored)
+FootfallSettings.__annotations__ |= herd_properties("herd_", clamp=True, **_stored("herd"))
 _HANDLERS = Handlers(load_post=_prepare_overrides)
 
 

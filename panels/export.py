@@ -9,20 +9,18 @@ from .base import CharacterPanel, SidebarPanel
 
 
 class FOOTFALL_PT_export(SidebarPanel):
-    """Any armature's motion can be exported. Only a character has a gait set."""
+    """Any scene is a shot, and any armature has a clip. Only a character has a gait set."""
 
     bl_label = "Export"
     bl_options = {"DEFAULT_CLOSED"}
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return active_character(context) is not None
-
     def draw(self, context: bpy.types.Context) -> None:
         column = self.layout.column()
-        column.operator("footfall.export_clip", text="Export Clip...", icon="EXPORT")
+        if active_character(context):
+            column.operator("footfall.export_clip", text="Export Clip...", icon="EXPORT")
         if CharacterPanel.poll(context):
             column.operator("footfall.export_gait_set", text="Export Gait Set...", icon="NLA")
+        column.operator("footfall.save_shot", text="Save Shot...", icon="RENDER_ANIMATION")
 
 
 CLASSES = (FOOTFALL_PT_export,)

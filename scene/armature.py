@@ -57,8 +57,10 @@ def require_armature(armature: object) -> bpy.types.Object:
     return armature
 
 
-def read_armature(armature: bpy.types.Object, rig_map: RigMap | None = None) -> MappedArmature:
-    """With its own rig map, unless another is to be tried."""
+def read_armature(
+    armature: bpy.types.Object, rig_map: RigMap | None = None, *, size: float = 1.0
+) -> MappedArmature:
+    """With its own rig map, unless another is to be tried, and as if `size` times as large."""
     rig_map = rig_map or read_rig_map(armature)
     require_even_scale(armature)
     survey = read_survey(armature, read_skin(armature))
@@ -66,7 +68,7 @@ def read_armature(armature: bpy.types.Object, rig_map: RigMap | None = None) -> 
     from_world = character_space(survey, rig_map)
     from_world[:3] *= metres_per_unit(bpy.context.scene)
     factor, warnings = _to_life_size(armature.name, survey.transformed(from_world), rig_map)
-    from_world[:3] *= factor
+    from_world[:3] *= factor * size
     from_armature = from_world @ world_matrix(armature)
     legs = (armature.pose.bones[name] for bones in rig_map.legs.values() for name in bones)
     limits = {bone.name: found for bone in legs if (found := _limits(bone, from_armature))}

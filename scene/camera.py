@@ -38,6 +38,11 @@ class Course(NamedTuple):
     middle: Floats  # (samples, 3) the mean of its joints
     turn_rad: Floats  # (samples,) from its heading at rest, unwrapped
 
+    @property
+    def step_s(self) -> float:
+        step = float(np.ptp(self.frames)) / max(len(self.frames) - 1, 1)
+        return step / frames_per_second(bpy.context.scene)
+
 
 def read_course(armature: bpy.types.Object, frames: Sequence[float]) -> Course:
     scene, name = bpy.context.scene, read_rig_map(armature).carrier
@@ -109,36 +114,47 @@ def steady(
     camera: bpy.types.Object, armature: bpy.types.Object, course: Course, ground: object = None
 ) -> None:
     """Key the camera in place of its constraint: smoothly, and with no hill before the feet."""
-    camera.constraints.clear()
-    camera.delta_location = (0, 0, 0)
-    step_s = float(np.ptp(course.frames)) / max(len(course.frames) - 1, 1)
-    step_s /= frames_per_second(bpy.context.scene)
+    step_s = course.step_s
     distance, (tilt, _, azimuth) = camera.data.dof.focus_distance, camera.rotation_euler
-    aim = np.array(camera.location) - distance * _backwards(tilt, azimuth)
+    aim = np.array(camera.location) - distance * backwards(tilt, azimuth)
     x, y, z = aim - _middle(armature, armature.data.bones, "head_local")
 
-    turn = _smooth(course.turn_rad, TURN_LAG_S, step_s)
+    turn = smooth(course.turn_rad, TURN_LAG_S, step_s)
     cos, sin = np.cos(turn), np.sin(turn)
     lags = (PLACE_LAG_S, PLACE_LAG_S, HEIGHT_LAG_S)
     aims = np.column_stack(
-        [_smooth(axis, lag, step_s) for axis, lag in zip(course.middle.T, lags, strict=True)]
+        [smooth(axis, lag, step_s) for axis, lag in zip(course.middle.T, lags, strict=True)]
     )
     aims += np.column_stack([cos * x - sin * y, sin * x + cos * y, np.full_like(turn, z)])
     tilts = tilt - np.radians(RISES_DEG)[:, None] + 0 * turn  # (rises, samples)
-    places = aims + distance * _backwards(tilts, azimuth + turn)
+    places = aims + distance * backwards(tilts, azimuth + turn)
+    tilts = tilt - rise_to_see_feet(places, course, armature, ground)
+    places = aims + distance * backwards(tilts, azimuth + turn)
+    key_camera(camera, course.frames, places, tilts, azimuth + turn)
+
+
+def rise_to_see_feet(
+    places: Floats, course: Course, armature: bpy.types.Object, ground: object
+) -> Floats:
+    """In radians by sample, from where the camera would be (rises, samples, 3) at each rise."""
     rise = np.radians(RISES_DEG)[_sees_feet(places, course, armature, ground).argmax(axis=0)]
     # What only flashes past is let be, and the rest is widened so that the blur keeps its peak.
-    rise = _nearby(_nearby(rise, FLASH_S, step_s).min(axis=1), TURN_LAG_S, step_s).max(axis=1)
-    tilts = tilt - _smooth(rise, TURN_LAG_S, step_s)
+    lasting = nearby(rise, FLASH_S, course.step_s).min(axis=1)
+    return smooth(nearby(lasting, TURN_LAG_S, course.step_s).max(axis=1), TURN_LAG_S, course.step_s)
 
-    places = aims + distance * _backwards(tilts, azimuth + turn)
-    for frame, place, lean, heading in zip(course.frames, places, tilts, turn, strict=True):
-        camera.location, camera.rotation_euler = place, (lean, 0, azimuth + heading)
+
+def key_camera(
+    camera: bpy.types.Object, frames: Floats, places: Floats, tilts: Floats, azimuths: Floats
+) -> None:
+    camera.constraints.clear()
+    camera.delta_location = (0, 0, 0)
+    for frame, place, tilt, azimuth in zip(frames, places, tilts, azimuths, strict=True):
+        camera.location, camera.rotation_euler = place, (tilt, 0, azimuth)
         camera.keyframe_insert("location", frame=frame)
         camera.keyframe_insert("rotation_euler", frame=frame)
 
 
-def _backwards(tilt: Floats | float, azimuth: Floats | float) -> Floats:
+def backwards(tilt: Floats | float, azimuth: Floats | float) -> Floats:
     """The way (..., 3) from its subject to a camera."""
     level = np.sin(tilt)
     return np.stack([level * np.sin(azimuth), -level * np.cos(azimuth), np.cos(tilt)], axis=-1)
@@ -163,7 +179,7 @@ def _sees_feet(
     return ((hits > lengths) | (hits < mapped.rig.hip_height_m / 2))[..., 0].astype(float)
 
 
-def _smooth(values: Floats, lag_s: float, step_s: float) -> Floats:
+def smooth(values: Floats, lag_s: float, step_s: float) -> Floats:
     """A Gaussian blur that keeps a steady rate up to both ends."""
     reach = int(3 * lag_s / step_s) if step_s else 0
     if not reach:
@@ -173,7 +189,7 @@ def _smooth(values: Floats, lag_s: float, step_s: float) -> Floats:
     return np.convolve(padded, weights / weights.sum(), "valid")
 
 
-def _nearby(values: Floats, within_s: float, step_s: float) -> Floats:
+def nearby(values: Floats, within_s: float, step_s: float) -> Floats:
     """For each sample, a row of the values around it."""
     reach = int(within_s / step_s) if step_s else 0
     return np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)

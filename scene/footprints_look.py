@@ -9,7 +9,7 @@ from ..curves.hermite import monotone
 from ..rigs.arrays import Floats
 from ..rigs.rig import Rig
 from .skin import MATERIAL_KEY
-from .versions import material_nodes
+from .versions import shader_nodes
 
 SHAPE_KEY = "footfall_footprint_shape"
 
@@ -115,6 +115,6 @@ def _material(name: str, colour: Colour) -> bpy.types.Material:
     new = bpy.data.materials.new(f"Footprint {name}")
     new[MATERIAL_KEY] = tag
     new.diffuse_color, new.roughness = (*colour, 1.0), 1.0
-    shader = next(node for node in material_nodes(new).nodes if node.type == "BSDF_PRINCIPLED")
+    shader = next(node for node in shader_nodes(new).nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Base Color"].default_value = new.diffuse_color
     return new

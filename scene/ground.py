@@ -9,14 +9,14 @@ from operator import itemgetter
 import bpy
 import numpy as np
 
-from ..errors import FootfallError
+from ..errors import FootfallError, brief
 from ..motion.direction import Ground
 from ..rigs.arrays import Floats
 from .armature import MappedArmature
 from .footprints import is_footprint
 from .ground_tree import Tree, ground_tree
 from .objects import deformed_meshes, transformed
-from .world import brief, require_object
+from .world import require_object
 
 _DISTANCE = itemgetter(3)
 

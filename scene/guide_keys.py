@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ..curves.keyed import Keyed
-from ..errors import FootfallError
+from ..errors import FootfallError, brief
 from ..motion.controls import require_number
 from ..progress import Work
 from ..rigs.arrays import Floats
@@ -17,7 +17,6 @@ from .guide import LIMITS, MENUS, data_path, property_name
 from .guide_reading import Setting
 from .key_table import key_points
 from .timeline import is_driven, playing_curves, property_values
-from .world import brief
 
 
 class GuideKeys(NamedTuple):

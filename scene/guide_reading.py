@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 
 from ..curves.keyed import Keyed
-from ..errors import FootfallError, Notice
+from ..errors import FootfallError, Notice, brief
 from ..motion.controls import require_number
 from ..motion.direction import Jump, Path, Trail
 from ..progress import Work
@@ -30,7 +30,7 @@ from .guide import (
 from .guide_curve import MOST_POINTS, centre_lines
 from .objects import deformed_meshes, transformed
 from .timeline import world_matrices
-from .world import brief, in_character_space, require_object, require_point, sole_level
+from .world import in_character_space, require_object, require_point, sole_level
 
 # Between a curve's samples, in hip heights.
 STEP = 0.03

@@ -14,17 +14,21 @@ def copied(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
 
     Shared ones would go on following the original, and hide what the new keys do.
     """
-    users = bpy.data.user_map(key_types={"OBJECT"}, value_types={"OBJECT"})
     copies = {}
     try:
-        for one in {obj} | {f for f in _followers(obj, users) if obj in _followers(f, users)}:
+        for one in {obj} | helpers_of(obj):
             copies[one] = one.copy()
         if len(copies) > 1:  # Blender itself turns a copy's pointers to its original
             for copy in copies.values():
-                _redirect(copy, copies)
+                redirect(copy, copies)
         yield copies[obj]
     finally:
         bpy.data.batch_remove(list(copies.values()))
+
+
+def helpers_of(obj: bpy.types.Object) -> set[bpy.types.Object]:
+    users = bpy.data.user_map(key_types={"OBJECT"}, value_types={"OBJECT"})
+    return {f for f in _followers(obj, users) if obj in _followers(f, users)}
 
 
 def _followers(
@@ -37,7 +41,7 @@ def _followers(
     return found
 
 
-def _redirect(obj: bpy.types.Object, copies: Mapping[bpy.types.Object, bpy.types.Object]) -> None:
+def redirect(obj: bpy.types.Object, copies: Mapping[bpy.types.Object, bpy.types.Object]) -> None:
     """A new parent or hook resets its inverse matrix, so each is put back."""
     if obj.parent in copies:
         inverse = obj.matrix_parent_inverse.copy()

@@ -115,6 +115,16 @@ def is_edited(armature: bpy.types.Object, *, retake: bool = False) -> bool:
     return not expected or expected != _hash(player.action, {})
 
 
+def plays_the_same(armature: bpy.types.Object, fill: Fill) -> bool:
+    """Whether its gait is just what `fill` writes, so that generating would change nothing."""
+    player, trial = gait_player(armature), bpy.data.actions.new("Footfall")
+    try:
+        trial.slots.new("OBJECT", armature.name)
+        return player is not None and _hash(trial, fill(trial)) == _hash(player.action, {})
+    finally:
+        bpy.data.actions.remove(trial)
+
+
 def stamped_hash(action: bpy.types.Action) -> str:
     """Of the keys as Footfall last left them; empty if it never did."""
     stamp = _stamp_of(action)
@@ -133,7 +143,7 @@ def _rewritable(armature: bpy.types.Object, frames: tuple[int, int]) -> bpy.type
         return None
     if not all(p == animation or (p in free and can_refit(animation, p, frames)) for p in players):
         return None
-    return action if _is_untouched(action) else None
+    return action if is_untouched(action) else None
 
 
 def _is_only_for(action: bpy.types.Action, players: list[Player]) -> bool:
@@ -141,7 +151,7 @@ def _is_only_for(action: bpy.types.Action, players: list[Player]) -> bool:
     return is_local and action.users - action.use_fake_user <= len(players)
 
 
-def _is_untouched(action: bpy.types.Action) -> bool:
+def is_untouched(action: bpy.types.Action) -> bool:
     return bool(_serial(action)) and action[STAMP_KEY].get("hash") == _hash(action, {})
 
 
@@ -150,7 +160,7 @@ def _plays_gait(player: Player) -> bool:
     action = player.action
     if not (action and (_serial(action) or RECORD_KEY in action)):
         return False
-    return not any(_gaits_under(player)) or not is_layer(player) or _is_untouched(action)
+    return not any(_gaits_under(player)) or not is_layer(player) or is_untouched(action)
 
 
 def _gaits_under(player: Player) -> Iterator[bpy.types.NlaStrip]:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
-import json
-import tomllib
 import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -15,6 +12,7 @@ from ..cpg.gaits import GAIT_NUMBERS, LEADS, gait_names
 from ..errors import FootfallError, did_you_mean
 from ..motion.controls import RANGES, require_number, require_whole
 from ..rigs.rig_map import LEGS
+from . import toml_text
 from .dials import DIALS
 
 VERSION = 1
@@ -48,45 +46,21 @@ def clean_name(name: object) -> str:
 
 
 def preset_text(preset: Preset) -> str:
-    # JSON's strings and finite numbers are valid TOML.
     rows = {"version": VERSION, "name": preset.name, **preset.options}
     offsets = rows.pop("phase_offsets", {})
-    rows |= {f"phase_offsets.{leg}": offset for leg, offset in offsets.items()}
-    return "".join(f"{key} = {json.dumps(row, ensure_ascii=False)}\n" for key, row in rows.items())
+    return toml_text.lines(rows | {f"phase_offsets.{leg}": at for leg, at in offsets.items()})
 
 
 def read_preset(path: Path) -> Preset:
+    too_large = f"It is over {MAX_BYTES // 1000} kB, far too large for a preset."
     try:
-        return _checked(tomllib.loads(_read_text(path)), path.stem)
-    except OSError as error:
-        reason = f"{error.strerror}."
-    except UnicodeError:
-        reason = "It is not UTF-8 text. Save it as UTF-8."
-    except (ValueError, OverflowError, RecursionError) as error:
-        reason = f"It is not valid TOML: {error}."
+        return _checked(toml_text.parse(toml_text.read_text(path, MAX_BYTES, too_large)), path.stem)
     except FootfallError as error:
-        reason = str(error)
-    raise FootfallError(f"Cannot use the preset '{path}'. {reason}")
-
-
-def _read_text(path: Path) -> str:
-    with path.open("rb") as file:
-        raw = file.read(MAX_BYTES + 1)
-    if len(raw) > MAX_BYTES:
-        raise FootfallError(f"It is over {MAX_BYTES // 1000} kB, far too large for a preset.")
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return raw.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        raise FootfallError(f"Cannot use the preset '{path}'. {error}") from None
 
 
 def _checked(table: dict[str, Any], default_name: str) -> Preset:
-    version = table.pop("version", None)
-    if type(version) is not int or version < 1:
-        raise FootfallError(f"It needs exactly this line: version = {VERSION}")
-    if version > VERSION:
-        raise FootfallError(
-            f"It has format version {version}, and this Footfall reads up to {VERSION}. "
-            "Update Footfall."
-        )
+    toml_text.require_version(table.pop("version", None), VERSION)
     name = clean_name(table.pop("name", default_name))
     return Preset(name, {key: _option(key, value) for key, value in table.items()})
 

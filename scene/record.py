@@ -49,12 +49,12 @@ def store_record(
     fps: float,
     *,
     last_frame: float,
-    armature: bpy.types.Object,
+    unit_m: float,
     in_place: bool,
 ) -> None:
     """Keep the record of a whole performance, whose seconds count from `first_frame`."""
     extent = Extent((int(first_frame), int(last_frame)), bool(in_place))
-    write_record(action, record, first_frame, fps, armature, extent)
+    write_record(action, record, first_frame, fps, unit_m, extent)
 
 
 def write_record(
@@ -62,11 +62,10 @@ def write_record(
     record: Record,
     first_frame: float,
     fps: float,
-    armature: bpy.types.Object,
+    unit_m: float,
     extent: Extent,
 ) -> None:
     """The record's seconds count from `first_frame`, wherever the performance starts."""
-    unit_m = armature_unit_m(armature)
 
     def frames(times_s: Any) -> Any:
         return first_frame + times_s * fps

@@ -13,12 +13,13 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ..rigs.arrays import Floats
 from .versions import set_render_format
 
 SHEET_COLUMNS, SHEET_ROWS = 4, 3
 
 
-def set_size(scene: bpy.types.Scene, size_px: tuple[int, int]) -> None:
+def set_size(scene: bpy.types.Scene, size_px: Sequence[int]) -> None:
     scene.render.resolution_x, scene.render.resolution_y = size_px
     scene.render.resolution_percentage = 100
 
@@ -36,7 +37,7 @@ def render_movie(
 
     Stills come first, because an animation render can neither yield nor be interrupted.
     """
-    _require_graphics()
+    require_graphics()
     scene = bpy.context.scene
     frames = playback_frames(scene)[::every]
     with tempfile.TemporaryDirectory() as folder:
@@ -47,7 +48,10 @@ def render_movie(
                 yield len(stills) / (len(shots) * len(frames))
                 stills.append(Path(folder, f"{len(stills)}.png"))
                 _render_still(scene, frame, stills[-1])
-        shutil.copyfile(_encode(scene, stills), path)
+        settings, movie = scene.render, Path(folder, "movie.mp4")
+        size_px = settings.resolution_x, settings.resolution_y
+        encode(stills, size_px, (settings.fps, settings.fps_base), movie)
+        shutil.copyfile(movie, path)
 
 
 def filmstrip_frames(first: float, span: float) -> list[float]:
@@ -55,21 +59,27 @@ def filmstrip_frames(first: float, span: float) -> list[float]:
     return [first + span * index / count for index in range(count)]
 
 
-def render_filmstrip(path: Path, first: float, span: float) -> Generator[float, None, None]:
-    """Twelve evenly spaced poses from `span` frames, in reading order, on one PNG."""
-    _require_graphics()
+def render_poses(frames: Sequence[float]) -> Generator[float, None, Floats]:
+    """Pixels (poses, rows from the bottom, columns, 4)."""
+    require_graphics()
     scene = bpy.context.scene
-    width, height = scene.render.resolution_x, scene.render.resolution_y
-    count = SHEET_COLUMNS * SHEET_ROWS
-    cells = np.empty((count, height, width, 4), np.float32)
+    shape = len(frames), scene.render.resolution_y, scene.render.resolution_x, 4
+    cells = np.empty(shape, np.float32)
     with tempfile.TemporaryDirectory() as folder:
         still = Path(folder, "pose.png")
-        for index, frame in enumerate(filmstrip_frames(first, span)):
-            yield index / count
+        for index, frame in enumerate(frames):
+            yield index / len(frames)
             _render_still(scene, frame, still)
             image = bpy.data.images.load(str(still))
             image.pixels.foreach_get(cells[index].ravel())
             bpy.data.images.remove(image)
+    return cells
+
+
+def render_filmstrip(path: Path, first: float, span: float) -> Generator[float, None, None]:
+    """Twelve evenly spaced poses from `span` frames, in reading order, on one PNG."""
+    cells = yield from render_poses(filmstrip_frames(first, span))
+    height, width = cells.shape[1:3]
     cells[:, [0, -1]] = cells[:, :, [0, -1]] = 1.0  # a white rule between the poses
     # Blender's images start at the bottom.
     rows = cells.reshape(SHEET_ROWS, SHEET_COLUMNS, height, width, 4)[::-1]
@@ -79,7 +89,7 @@ def render_filmstrip(path: Path, first: float, span: float) -> Generator[float, 
     bpy.data.images.remove(sheet)
 
 
-def _require_graphics() -> None:
+def require_graphics() -> None:
     """Without EGL, Blender would abort the process at the first frame."""
     if sys.platform == "linux":
         try:
@@ -98,16 +108,16 @@ def _render_still(scene: bpy.types.Scene, frame: float, path: Path) -> None:
     bpy.data.images["Render Result"].save_render(str(path), scene=scene)
 
 
-def _encode(source: bpy.types.Scene, stills: list[Path]) -> Path:
-    """Join the stills in a scene of their own, and return the movie that is left beside them."""
+def encode(stills: list[Path], size_px: Sequence[int], fps: Sequence[float], movie: Path) -> None:
+    """Join one folder's stills in a scene of their own. `fps` is a rate and its base."""
     scene = bpy.data.scenes.new("Encode")
-    render, movie = scene.render, stills[0].with_name("movie.mp4")
+    render = scene.render
     strip = scene.sequence_editor_create().strips.new_image("Stills", str(stills[0]), 1, 1)
     for still in stills[1:]:
         strip.elements.append(still.name)
     scene.frame_start, scene.frame_end = 1, len(stills)
-    set_size(scene, (source.render.resolution_x, source.render.resolution_y))
-    render.fps, render.fps_base = source.render.fps, source.render.fps_base
+    set_size(scene, size_px)
+    render.fps, render.fps_base = fps
     scene.view_settings.view_transform = "Standard"
     set_render_format(scene, "FFMPEG")
     render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
@@ -115,4 +125,3 @@ def _encode(source: bpy.types.Scene, stills: list[Path]) -> Path:
     render.filepath, render.dither_intensity = str(movie), 0
     bpy.ops.render.render(animation=True, scene=scene.name)
     bpy.data.scenes.remove(scene)
-    return movie

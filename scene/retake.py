@@ -121,7 +121,7 @@ def deliver_retake(
             if any_marked(table):  # or the new keys would be taken for the animator's, and reshaped
                 tcb_watch.remember(curve, Spline.read(curve))
         mark_footfalls(action, merged, first_frame, fps, only_frames)
-        write_record(action, merged, first_frame, fps, armature, extent)
+        write_record(action, merged, first_frame, fps, armature_unit_m(armature), extent)
 
     action = revise(armature, player.action, change, new_action=new_action)
     attempt = _attempt(armature, action, only_frames, first_frame, fps)

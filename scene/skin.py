@@ -11,7 +11,7 @@ from ..rigs.body.build import Body, load_body
 from ..rigs.body.recipe import Colour
 from ..rigs.species import Species
 from .units import metres_per_unit
-from .versions import material_nodes
+from .versions import shader_nodes
 
 MATERIAL_KEY = "footfall_colour"
 CREASE_DEG = 65  # sharper edges, such as a sole's rim or the side of a lock, are shaded as edges
@@ -59,7 +59,7 @@ def _material(species: Species, colour: Colour) -> bpy.types.Material:
     new[MATERIAL_KEY] = tag
     new.diffuse_color = (*colour.linear_rgb, 1.0)
     new.roughness = colour.roughness
-    shader = next(node for node in material_nodes(new).nodes if node.type == "BSDF_PRINCIPLED")
+    shader = next(node for node in shader_nodes(new).nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Base Color"].default_value = new.diffuse_color
     shader.inputs["Roughness"].default_value = colour.roughness
     shader.inputs["Specular IOR Level"].default_value = 0.25  # more turns dark hair grey

@@ -14,7 +14,7 @@ from .footprints import is_footprint
 from .objects import mesh_vertices, transformed
 from .shadows import add_shadows
 from .units import metres_per_unit
-from .versions import material_nodes
+from .versions import shader_nodes
 
 TILE_M, TILES_PX = 0.5, 128
 FLOOR_REACH_M = 300.0
@@ -63,7 +63,7 @@ def build(
     render.use_sequencer = render.use_compositing = False
     render.use_border = render.film_transparent = False
     if ground is None:
-        add_shadows(shown, [_add_floor(armatures, visited)], TILE_SHADOW)
+        add_shadows(shown, [add_floor(armatures, visited)], TILE_SHADOW)
     else:
         surfaces = [obj for obj in surfaces_of(ground) if obj not in shown]
         for obj in surfaces:
@@ -82,7 +82,7 @@ def surfaces_of(ground: bpy.types.Object | bpy.types.Collection) -> list[bpy.typ
     ]
 
 
-def _add_floor(armatures: Sequence[bpy.types.Object], visited: Floats | None) -> bpy.types.Object:
+def add_floor(armatures: Sequence[bpy.types.Object], visited: Floats | None) -> bpy.types.Object:
     """A lane of half-metre tiles, against which a sliding foot would show, in plain ground.
 
     Tiles as far as the horizon would shimmer.
@@ -104,6 +104,7 @@ def _add_floor(armatures: Sequence[bpy.types.Object], visited: Floats | None) ->
     mesh.uv_layers.new().uv.foreach_set("vector", tiling.ravel())
     ground = bpy.data.materials.new("Ground")
     ground.diffuse_color = GROUND_COLOUR
+    _matt(ground).inputs["Base Color"].default_value = GROUND_COLOUR
     mesh.materials.append(ground)
     half = np.arange(TILES_PX) * 2 // TILES_PX
     mesh.materials.append(textured("Tiles", np.array(TILE_COLOURS)[half[:, None] ^ half]))
@@ -125,12 +126,18 @@ def textured(name: str, colours: Floats) -> bpy.types.Material:
 
     material = bpy.data.materials.new(name)
     material.roughness = 1.0
-    tree = material_nodes(material)
-    surface = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    surface, tree = _matt(material), material.node_tree
     texture = tree.nodes.new("ShaderNodeTexImage")
     texture.image = image
     tree.links.new(texture.outputs["Color"], surface.inputs["Base Color"])
     return material
+
+
+def _matt(material: bpy.types.Material) -> bpy.types.Node:
+    surface = next(node for node in shader_nodes(material).nodes if node.type == "BSDF_PRINCIPLED")
+    surface.inputs["Roughness"].default_value = 1.0
+    surface.inputs["Specular IOR Level"].default_value = 0.0
+    return surface
 
 
 def light(scene: bpy.types.Scene) -> None:

@@ -2,19 +2,44 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 import bpy
 
 
-def set_render_format(scene: bpy.types.Scene, file_format: Literal["PNG", "FFMPEG"]) -> None:
+def set_render_format(scene: bpy.types.Scene, file_format: str) -> None:
     settings = scene.render.image_settings
     if bpy.app.version >= (5, 0):
         settings.media_type = "VIDEO" if file_format == "FFMPEG" else "IMAGE"
     settings.file_format = file_format
 
 
-def material_nodes(material: bpy.types.Material) -> bpy.types.NodeTree:
+def shader_nodes(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:
     if bpy.app.version < (5, 0):
-        material.use_nodes = True
-    return material.node_tree
+        owner.use_nodes = True
+    return owner.node_tree
+
+
+def eevee_engine() -> str:
+    return "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+
+
+def compositor_trees() -> list[bpy.types.NodeTree]:
+    trees = [tree for tree in bpy.data.node_groups if tree.type == "COMPOSITING"]
+    if bpy.app.version < (5, 0):
+        trees += [scene.node_tree for scene in bpy.data.scenes if scene.use_nodes]
+    return trees
+
+
+def render_animation(scene: bpy.types.Scene, first: int, last: int) -> None:
+    """Where it can, this leaves the scene's own range for the drivers that read it."""
+    if bpy.app.version >= (5, 0):
+        bpy.ops.render.render(animation=True, frame_start=first, frame_end=last)
+    else:
+        scene.frame_start, scene.frame_end = first, last
+        bpy.ops.render.render(animation=True)
+
+
+def drop_panel_settings(obj: bpy.types.Object) -> None:
+    """Whether or not Footfall is registered."""
+    holder = obj.bl_system_properties_get() if bpy.app.version >= (5, 0) else obj
+    if holder is not None:
+        holder.pop("footfall", None)

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..errors import FootfallError
+from ..errors import FootfallError, brief
 from ..rigs.arrays import Floats
 from .armature import MappedArmature
 from .objects import transformed
@@ -70,12 +70,6 @@ def in_character_space(
         f"{name} is over {FURTHEST_M / 1000:g} km from the character{when}. "
         "Bring it nearer, or check the scene's units."
     )
-
-
-def brief(value: object) -> str:
-    """A value's repr, short enough for a message."""
-    text = " ".join(repr(value).split())
-    return text if len(text) <= 60 else f"{text[:57]}..."
 
 
 def _is_coordinate(value: Any) -> bool:

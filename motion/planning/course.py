@@ -116,11 +116,15 @@ def plan_course(
     """`effort` is a factor on the speed, by distance along the guide. From the start of each
     flight to its end, the speed holds."""
     guide, slowed = direction.guide, np.zeros(len(times_s), bool)
-    if isinstance(guide, Trail) and (_moves(rig, guide) or direction.speed_m_s is None):
+    if isinstance(guide, Trail) and (moves(rig, guide) or direction.speed_m_s is None):
         place, heading, notices = _follow(rig, direction, guide, times_s)
         along = distances_along(place)
+    elif isinstance(guide, Path) and guide.distance_m:
+        along, notices = _coasting(times_s, guide.distance_m.at(times_s), flights_s), ()
+        place, heading = guide_line(rig, guide).at(along)
+        place = blur(place, SAMPLES_PER_TICK / 4, trend=True)
     else:
-        line = _line(rig, guide)
+        line = guide_line(rig, guide)
         start = starting_point(rig, direction, line, times_s)
         along, slowed, notices = plan_progress(rig, direction, line, times_s, effort, start)
         along, retimed = rejoined_progress(rig, direction, line, times_s, along)
@@ -144,7 +148,7 @@ def _coasting(times_s: Floats, along_m: Floats, flights_s: Sequence[tuple[float,
     return along_m
 
 
-def _line(rig: Rig, guide: Path | Trail | None) -> Line:
+def guide_line(rig: Rig, guide: Path | Trail | None) -> Line:
     if guide is None:
         return Line.straight(np.zeros(2), 0.0)
     if isinstance(guide, Trail):
@@ -157,7 +161,7 @@ def _line(rig: Rig, guide: Path | Trail | None) -> Line:
     return lay_line(rig, guide.points_m[:, :2], guide.cyclic)
 
 
-def _moves(rig: Rig, trail: Trail) -> bool:
+def moves(rig: Rig, trail: Trail) -> bool:
     extent = np.ptp(trail.place_m.values[:, :2], axis=0).max()
     return bool(extent >= SHORTEST_GUIDE * rig.hip_height_m)
 
@@ -167,7 +171,7 @@ def _follow(
 ) -> tuple[Floats, Floats, tuple[Notice, ...]]:
     keys_s, points = trail.place_m.times_s, trail.place_m.values[:, :2]
     place, yaw = trail.place_m.at(times_s)[:, :2], trail.yaw_rad.at(times_s)
-    if not _moves(rig, trail):
+    if not moves(rig, trail):
         return place, yaw, ()
     velocities = np.diff(points, axis=0) / np.diff(keys_s)[:, None]
     speeds = np.linalg.norm(velocities, axis=1)

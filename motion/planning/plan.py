@@ -76,7 +76,7 @@ class Plan:
 
 
 def plan_performance(rig: Rig, direction: Direction) -> Plan:
-    times_s = _sample_times(rig, direction)
+    times_s = sample_times(rig, direction)
     direction = rejoined_controls(rig, _eased(direction, times_s), times_s)
     terrain = Terrain(rig, direction.ground)
     course, survey, flights, jump_notices = _scouted(terrain, direction, times_s)
@@ -147,7 +147,7 @@ def _heights_m(survey: Survey | None, samples: int) -> Floats:
     return survey.by_sample(dilate(filled(survey.heights_m), 2))
 
 
-def _sample_times(rig: Rig, direction: Direction) -> Floats:
+def sample_times(rig: Rig, direction: Direction) -> Floats:
     scale, end_s = Scale.of(rig), max(direction.duration_s, direction.arrive_s or 0)
     _require_modest(end_s / scale.tick_s / SLOWEST_STRIDE)
     keyed = direction.keyed.get("stride_length")
@@ -179,7 +179,8 @@ def _toil(direction: Direction, course: Course, survey: Survey) -> Keyed | None:
     """The factor on a walk's own speed, by distance along the guide, or None if it has none."""
     rig, timed = course.rig, direction.speed_m_s or direction.arrive_s or direction.retake
     gaits = {resolved(rig, gait) for _, gait in direction.gaits}
-    if timed or isinstance(direction.guide, Trail) or all(map(style_of(rig).springs, gaits)):
+    paced = isinstance(guide := direction.guide, Trail) or (guide and guide.distance_m)
+    if timed or paced or all(map(style_of(rig).springs, gaits)):
         return None
     walking = course.effort_m_s < 1.2 * natural_speed_m_s(rig, "auto")
     slopes = survey_slopes(survey, rig).clip(-0.65, 0.65)

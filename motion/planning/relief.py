@@ -62,7 +62,7 @@ def survey_ground(terrain: Terrain, direction: Direction, course: Course) -> Sur
     station_times = np.interp(stations, travel, times_s)
     points = np.column_stack([np.interp(station_times, times_s, x) for x in course.place_m.T])
 
-    start, hint = int(-stations[0]), _hinted_height(direction)
+    start, hint = int(-stations[0]), hinted_height(direction)
     heights = np.r_[
         terrain.trace(points[start::-1], hint)[:0:-1], terrain.trace(points[start:], hint)
     ]
@@ -74,7 +74,7 @@ def survey_ground(terrain: Terrain, direction: Direction, course: Course) -> Sur
     return Survey(station_times, (travel - stations[0]).clip(0, len(stations) - 1), heights)
 
 
-def _hinted_height(direction: Direction) -> float:
+def hinted_height(direction: Direction) -> float:
     guide = direction.guide
     if isinstance(guide, Trail):
         return float(guide.place_m.at(np.zeros(1))[0, 2])

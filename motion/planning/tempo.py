@@ -129,7 +129,7 @@ def plan_tempo(
         spoken_for |= lingering > 0
 
     strides = integral(hz, step_s)
-    strides, waiting, hurry = _on_marks(strides - strides[zero], sorted(marks))
+    strides, waiting, hurry = _on_marks(strides - strides[zero] + direction.phase, sorted(marks))
     if direction.retake and flights and hurry.max() > MOST_HURRY:
         raise FootfallError(
             f"There is no room at frame {direction.frame(times_s[hurry.argmax()])} to get in step "

@@ -10,7 +10,13 @@ from footfall import api
 from footfall.curves.keyed import Keyed
 from footfall.errors import FootfallError
 from footfall.motion.direction import Prints, Record
-from footfall.scene.record import RECORD_KEY, read_extent, read_record, store_record
+from footfall.scene.record import (
+    RECORD_KEY,
+    armature_unit_m,
+    read_extent,
+    read_record,
+    store_record,
+)
 from footfall.scene.retake_record import merge_records
 
 VERSION_1 = {
@@ -57,7 +63,7 @@ def test_version_1_reads_as_it_was_written(rig, action):
     assert record.prints["L"].touchdown_s.tolist() == [-0.25, 0.5]
     assert record.prints["L"].place_m[1].tolist() == [0.1, -1, 0]
 
-    store_record(action, record, 11, 24, last_frame=35, armature=rig, in_place=False)
+    store_record(action, record, 11, 24, last_frame=35, unit_m=armature_unit_m(rig), in_place=False)
     stored = action[RECORD_KEY].to_dict()
     assert stored | {"gaits": VERSION_1["gaits"]} == VERSION_1
 

@@ -8,6 +8,7 @@ from ..errors import FootfallError
 from ..motion.controls import require_whole
 
 MAX_FRAMES = 100_000
+MAX_KEYS_PER_FRAME = 8
 LAST_FRAME = 1_048_574  # Blender's own limit, either side of zero
 
 

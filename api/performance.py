@@ -1,0 +1,144 @@
+"""A direction's keys, computed and ready to go into an action."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ..errors import FootfallError, Notice
+from ..ga.settings import EFFORTS, Settings
+from ..motion.controls import require_whole
+from ..motion.direction import Direction, Record
+from ..motion.shot import Summary, shoot
+from ..progress import Work, stage
+from ..rigs.arrays import Floats
+from ..scene.actions import RUN_UP, Channel, Digests, fcurves, write_keys
+from ..scene.armature import MappedArmature
+from ..scene.draft import scratch
+from ..scene.frames import MAX_FRAMES, MAX_KEYS_PER_FRAME
+from ..scene.key_table import KeyTable, read_table, write_table
+from ..scene.keying import channels_for
+from ..scene.record import mark_footfalls, store_record
+from .clean import require_world_error
+from .cleaning import Plan, clean_in_place
+
+MAX_KEYS_PER_CURVE = 2 * MAX_FRAMES
+
+
+class Output(NamedTuple):
+    """How the motion is to be keyed."""
+
+    keys_per_frame: int
+    clean_error_m: float | None
+    in_place: bool = False
+
+    @classmethod
+    def of(cls, keys_per_frame: Any, clean_error_m: Any, in_place: Any = False) -> Output:
+        keys_per_frame = require_whole("keys_per_frame", keys_per_frame, 1, MAX_KEYS_PER_FRAME)
+        if clean_error_m is not None:
+            clean_error_m = require_world_error("clean_error_m", clean_error_m)
+        return cls(keys_per_frame, clean_error_m, bool(in_place))
+
+    def keyed_times(self, frames: tuple[int, int]) -> int:
+        keys = (frames[1] - frames[0]) * self.keys_per_frame + 1
+        if keys > MAX_KEYS_PER_CURVE:
+            raise FootfallError(
+                f"That would put {keys:,} keys on each curve, over the limit of "
+                f"{MAX_KEYS_PER_CURVE:,}. Use a shorter range or fewer keys per frame."
+            )
+        return keys
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    frames: tuple[int, int]
+    fps: float
+    unit_m: float
+    loop: bool
+    in_place: bool
+    key_frames: Floats
+    channels: list[Channel]
+    record: Record
+    summary: Summary
+    warnings: tuple[Notice, ...]  # of the motion
+    unkeyed: tuple[Notice, ...]  # of the rig
+    cleaned: list[KeyTable] | None = None
+
+    @property
+    def label(self) -> str:
+        return self.summary.gait.replace("_", " ").title()
+
+    def write(self, action: bpy.types.Action) -> Digests:
+        return write_keys(action, self.key_frames, self.channels, loop=self.loop)
+
+    def fill(self, action: bpy.types.Action) -> Digests:
+        """The keys, the footfall markers and the record."""
+        (first, last), record = self.frames, self.record
+        while action.pose_markers:
+            action.pose_markers.remove(action.pose_markers[0])
+        mark_footfalls(action, record, first, self.fps, (first, last - self.loop))
+        extent: dict[str, Any] = {
+            "last_frame": last,
+            "unit_m": self.unit_m,
+            "in_place": self.in_place,
+        }
+        store_record(action, record, first, self.fps, **extent)
+        digests = self.write(action)
+        if self.cleaned is None:
+            return digests
+        for curve, table in zip(fcurves(action), self.cleaned, strict=True):
+            write_table(curve, table)
+        return {}
+
+
+def perform(
+    armature: bpy.types.Object,
+    mapped: MappedArmature,
+    direction: Direction,
+    frames: tuple[int, int],
+    output: Output,
+) -> Work[Performance]:
+    """Solve the direction, and key these of its frames. Nothing is written."""
+    first, fps, each = direction.first_frame, direction.fps, output.keys_per_frame
+    posed = 1.0 if output.clean_error_m is None else 0.05
+    low, high = (each * (frame - first) for frame in frames)
+    offsets = np.arange(low - RUN_UP, high + RUN_UP + 1) / each
+    shot = yield from stage(shoot(mapped.rig, direction, offsets / fps), 0, 0.67 * posed)
+    clip = shot.clip
+    if output.in_place:
+        clip = replace(clip, travel_m=clip.travel_m * (0, 0, 1), heading_rad=0 * clip.heading_rad)
+    channels, unkeyed = yield from stage(channels_for(armature, mapped, clip), 0.67 * posed, posed)
+    yield posed
+    dense = Performance(
+        frames=frames,
+        fps=fps,
+        unit_m=mapped.unit_m,
+        loop=direction.loop,
+        in_place=output.in_place,
+        key_frames=first + offsets[RUN_UP:-RUN_UP],
+        channels=channels,
+        record=shot.record,
+        summary=shot.summary,
+        warnings=shot.warnings,
+        unkeyed=unkeyed,
+    )
+    if output.clean_error_m is None:
+        return dense
+    cleaned = yield from stage(_cleaned(armature, dense, output.clean_error_m), posed, 1)
+    return replace(dense, cleaned=cleaned)
+
+
+def _cleaned(
+    armature: bpy.types.Object, dense: Performance, error_m: float
+) -> Work[list[KeyTable]]:
+    """The keys that are left of each curve."""
+    plan = Plan(max_world_error_m=error_m, settings=Settings(EFFORTS["quick"]))
+    with scratch(bpy.data.actions.new("Footfall")) as draft:
+        slot = draft.slots.new("OBJECT", armature.name)
+        dense.write(draft)
+        curves = list(fcurves(draft))
+        yield from clean_in_place(armature, draft, slot, curves, plan)
+        return list(map(read_table, curves))

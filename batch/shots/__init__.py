@@ -1,0 +1,1 @@
+"""Shot files: read one, build its scene, and render its frames."""

@@ -1,0 +1,70 @@
+"""Give a shot's character its motion."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+
+from ... import api
+from ...api.clean import clean_curves_steps
+from ...api.gait import generate_gait_steps
+from ...api.herd import generate_herd_steps
+from ...api.planting import fix_foot_sliding_steps
+from ...errors import Notice
+from ...progress import Work
+from ...scene import presets
+from ..jobs.child import pulsing
+from .casting import about, named
+from .shot import Character
+
+POLISH: dict[str, Callable[..., Work[Any]]] = {
+    "fix_foot_sliding": fix_foot_sliding_steps,
+    "clean": clean_curves_steps,
+}
+
+
+class Animated(NamedTuple):
+    armatures: list[bpy.types.Object]  # several for a herd
+    ground: Any
+    warnings: tuple[Notice, ...]
+    preset: Path | None
+
+
+def animate(character: Character, armature: bpy.types.Object) -> Animated:
+    motion, after, preset = _with_objects(character, character.motion), character.after, None
+    armatures, warnings = [armature], tuple[Notice, ...]()
+    with about(character):
+        if character.rig:
+            api.set_rig_map(armature, **character.rig)
+        if chosen := motion.pop("preset", None):
+            preset = chosen if isinstance(chosen, Path) else presets.find_preset(chosen).path
+            motion = {**presets.load_preset(preset, api.map_rig(armature).kind).options, **motion}
+        if character.herd:
+            motion.pop("new_action", None)
+            herd = pulsing(generate_herd_steps(armature, **character.herd, **motion))
+            armatures, warnings = list(herd.animals.values()), herd.warnings
+        elif after.get("generate", True):
+            warnings = pulsing(generate_gait_steps(armature, **motion)).warnings
+
+    for key, steps in POLISH.items():
+        usual = {"ground": motion.get("ground")} if key == "fix_foot_sliding" else {}
+        if (asked := after.get(key, False)) is not False:
+            options = usual | _with_objects(character, {} if asked is True else asked)
+            with about(character, key):
+                for one in armatures:
+                    warnings += pulsing(steps(one, **options)).warnings
+    named_warnings = (Notice(w.code, w.frame, f"{character.label}: {w.message}") for w in warnings)
+    return Animated(armatures, motion.get("ground"), tuple(dict.fromkeys(named_warnings)), preset)
+
+
+def _with_objects(character: Character, options: Mapping[str, Any]) -> dict[str, Any]:
+    found, objects = dict(options), (bpy.context.scene.objects, bpy.data.objects)
+    for key in ("path", "look_at", "ground"):
+        if isinstance(found.get(key), str):
+            with about(character, key):
+                kinds = (*objects, bpy.data.collections) if key == "ground" else objects
+                found[key] = named(found[key], *kinds)
+    return found

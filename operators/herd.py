@@ -1,0 +1,123 @@
+"""Generate Herd, and re-seeding or removing one of its animals."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+
+from ..api.herd import HerdResult, generate_herd_steps, reseed_animal_steps
+from ..errors import FootfallError
+from ..motion.herding.herd import LAYOUT
+from ..progress import Work
+from ..scene import herds
+from ..scene.preset_format import MAX_SEED
+from .base import EditingOperator, Outcome, SteppedOperator
+from .cast import active_character
+from .herd_settings import herd_properties, read_layout
+from .settings import settings_of, stored_keywords
+
+# By the leader's `session_uid`. They are not saved in the file.
+last_warnings: dict[int, list[str]] = {}
+
+
+def leader_of(armature: bpy.types.Object) -> bpy.types.Object:
+    member = herds.member_of(armature)
+    return member.leader if member and member.leader else armature
+
+
+class HerdOperator(SteppedOperator, EditingOperator):
+    progress_label = "Generating"
+
+    def conclude(self, result: HerdResult) -> None:
+        last_warnings[result.animals[1].session_uid] = [w.message for w in result.warnings]
+        for warning in result.warnings:
+            self.report({"WARNING"}, warning.message)
+
+
+class FOOTFALL_OT_generate_herd(HerdOperator):
+    """Lead a herd of varied copies with this character, moving as the Gait panel says"""
+
+    bl_idname = "footfall.generate_herd"
+    bl_label = "Generate Herd"
+    bl_options = {"UNDO"}  # a redo panel would generate every animal on each move of a slider
+
+    seed: IntProperty(
+        name="Seed", description="Which herd; the panel's if not given", options={"SKIP_SAVE"}
+    )
+
+    def steps(self, armature: bpy.types.Object) -> Work[None]:
+        leader = leader_of(armature)
+        settings, given = settings_of(leader), self.properties
+        asked: dict[str, Any] = {
+            k: getattr(given, k) for k in (*LAYOUT, "seed") if given.is_property_set(k)
+        }
+        keywords = stored_keywords(leader) | read_layout(settings, asked)
+        del keywords["new_action"]
+        result = yield from generate_herd_steps(leader, **keywords)
+        for key, value in asked.items():
+            setattr(settings, key if key == "seed" else f"herd_{key}", value)
+        settings.live = False  # which would take the leader out of step with its herd
+        self.report({"INFO"}, f"{len(result.animals)} animals")
+        self.conclude(result)
+
+
+FOOTFALL_OT_generate_herd.__annotations__ |= herd_properties("", clamp=False, options={"SKIP_SAVE"})
+
+
+class AnimalOperator(EditingOperator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if not super().poll(context):
+            return False
+        cls.poll_message_set("Select an animal of a herd")
+        return herds.ANIMAL_KEY in active_character(context)
+
+
+class FOOTFALL_OT_reseed_animal(AnimalOperator, HerdOperator):
+    """Give this animal another size, phase and style, and leave the rest of its herd alone"""
+
+    bl_idname = "footfall.reseed_animal"
+    bl_label = "Re-seed Animal"
+    bl_options = {"REGISTER", "UNDO"}
+
+    seed: IntProperty(
+        name="Seed",
+        description="This animal's own; the next one if not given",
+        min=0,
+        max=MAX_SEED,
+        options={"SKIP_SAVE"},
+    )
+
+    def steps(self, armature: bpy.types.Object) -> Work[None]:
+        seed = self.seed if self.properties.is_property_set("seed") else None
+        result = yield from reseed_animal_steps(armature, seed)
+        self.seed = herds.seeds_of(result.animals[1]).get(armature[herds.ANIMAL_KEY]["number"], 0)
+        self.conclude(result)
+
+
+class FOOTFALL_OT_remove_animal(AnimalOperator):
+    """Delete this animal. Its place stays empty, and the rest of its herd is left alone"""
+
+    bl_idname = "footfall.remove_animal"
+    bl_label = "Remove Animal"
+    bl_options = {"REGISTER", "UNDO"}
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        return super().execute(context)
+
+    def run(self, armature: bpy.types.Object) -> None:
+        member = herds.member_of(armature)
+        if member and member.leader == armature:
+            raise FootfallError(
+                f"'{armature.name}' leads the herd, which is generated from it. Hide it instead."
+            )
+        herds.remove_animals([armature])
+        if member and member.leader and member.leader.visible_get():
+            bpy.context.view_layer.objects.active = member.leader
+
+
+CLASSES = (FOOTFALL_OT_generate_herd, FOOTFALL_OT_reseed_animal, FOOTFALL_OT_remove_animal)
