@@ -31,5 +31,7 @@ zip:
 bench:
 	@$(IN_ENV) $(BLENDER) benchmarks/generate_gait.py
 	@$(IN_ENV) $(BLENDER) benchmarks/direct_gait.py
+	@$(IN_ENV) $(BLENDER) benchmarks/herd.py
+	@$(IN_ENV) $(BLENDER) benchmarks/render.py
 	@$(IN_ENV) $(BLENDER) benchmarks/tcb.py
 	@$(IN_ENV) $(BLENDER) benchmarks/clean_curves.py $(ARGS)

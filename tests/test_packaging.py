@@ -46,6 +46,15 @@ try:
     bpy.ops.footfall.save_preset(preset="Mine")
     assert main(["generate", "human", "--preset", "Mine", "-o", "human.blend"]) == 0
     assert bpy.ops.footfall.check_motion(frames=(1, 10)) == {"FINISHED"}
+    with open("shot.toml", "w") as shot:
+        shot.write('''
+            version = 1
+            frames = [1, 2]
+            render.size = [32, 18]
+            character = [{ species = "human", preset = "Mine" }]
+        ''')
+    assert main(["render", "shot.toml", "--scheduler", "tcp://127.0.0.1:1"]) == 2
+    assert main(["render", "shot.toml"]) == 0
     print("deap is", deap.__file__)
 finally:
     bpy.ops.preferences.addon_disable(module="bl_ext.user_default.footfall")
@@ -96,7 +105,7 @@ def test_the_zip_installs_and_brings_deap(tmp_path: Path, sources: set[str]) -> 
     text = run(
         python, "-c", USE_THE_EXTENSION, archive, cwd=tmp_path, BLENDER_USER_RESOURCES=profile
     )
-    assert f"deap is {profile}" in text
+    assert f"deap is {profile}" in text and "2 frames rendered" in text
     assert len(list(profile.glob("extensions/.user/user_default/footfall/presets/*/*.toml"))) == 1
 
 

@@ -15,7 +15,7 @@ from ...api.herd import generate_herd_steps
 from ...api.planting import fix_foot_sliding_steps
 from ...errors import Notice
 from ...progress import Work
-from ...scene import presets
+from ...scene import herds, presets
 from ..jobs.child import pulsing
 from .casting import about, named
 from .shot import Character
@@ -48,6 +48,8 @@ def animate(character: Character, armature: bpy.types.Object) -> Animated:
             armatures, warnings = list(herd.animals.values()), herd.warnings
         elif after.get("generate", True):
             warnings = pulsing(generate_gait_steps(armature, **motion)).warnings
+        else:
+            armatures = list(herds.animals_of(armature).values())
 
     for key, steps in POLISH.items():
         usual = {"ground": motion.get("ground")} if key == "fix_foot_sliding" else {}

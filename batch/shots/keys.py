@@ -112,7 +112,7 @@ HERD: dict[str, Reader] = {
     "seeds": numbered(_SEED, "number", "{ 7 = 1, 12 = 3 }"),
     "leave_out": several(whole(2, MOST_ANIMALS), "[7, 12]"),
 }
-_CLEAN: dict[str, Reader] = {
+CLEAN: dict[str, Reader] = {
     "max_angle_deg": number(*ANGLES_DEG),
     "max_world_error_m": number(*WORLD_ERRORS_M),
     "key_poses": whole(2, MAX_FRAMES),
@@ -129,7 +129,7 @@ _PLANT: dict[str, Reader] = {
 AFTER: dict[str, Reader] = {
     "generate": flag,
     "fix_foot_sliding": either(dict, table(_PLANT), flag),
-    "clean": either(dict, table(_CLEAN), flag),
+    "clean": either(dict, table(CLEAN), flag),
 }
 CHARACTER = SOURCE | RIG | MOTION | HERD | AFTER
 RENDER: dict[str, Reader] = {
@@ -144,7 +144,7 @@ TOP: dict[str, Reader] = {"fps": rate, "frames": span(0), "scene": text}
 
 HOMES = {
     **dict.fromkeys(CHARACTER, "under [[character]]"),
-    **dict.fromkeys(_CLEAN.keys() - CHARACTER.keys(), "under [character.clean]"),
+    **dict.fromkeys(CLEAN.keys() - CHARACTER.keys(), "under [character.clean]"),
     **dict.fromkeys(RENDER, "under [render]"),
     **dict.fromkeys(("version", *TOP), "at the top, above the first [table]"),
 }

@@ -17,6 +17,7 @@ from ...errors import FootfallError
 from ...progress import Work, stage
 from ...scene import files, herds, toml_text
 from ...scene.dials import DIAL_DEFAULTS
+from ...scene.framing import characters_in
 from ...scene.guide import directed
 from ...scene.ownership import is_untouched, plays_the_same
 from ...scene.units import frames_per_second
@@ -40,7 +41,7 @@ def save_shot(path: Path, settings_of: Settings) -> Work[list[str]]:
     """Returns the names of the characters that keep the keys they have."""
     scene, copy = bpy.context.scene, path.with_name(f"{path.stem}_scene.blend")
     _require_free(path, copy)
-    armatures = [obj for obj in scene.objects if obj.type == "ARMATURE" and not _follows(obj)]
+    armatures = [obj for obj in characters_in(scene) if not _follows(obj)]
     tables, kept = [], []
     for index, armature in enumerate(armatures):
         span = index / len(armatures), (index + 1) / len(armatures)

@@ -21,6 +21,7 @@ from .traits import SLOWEST_REACTION
 
 # The share of its length that the innermost lane may lose in a bend before it folds over.
 FOLDING = 0.75
+FURTHEST_CUT = 3.0  # in half widths; beyond it a loop would unravel, and be another way
 POINTS_A_REACH, MOST_POINTS = 12, 100_000
 LONGEST_STRIDE = 2.0  # the plan's margins must take in those of the slowest animal
 
@@ -54,6 +55,8 @@ def rounded_way(rig: Rig, direction: Direction, half_width_m: float, most_squeez
         points = line.at(np.linspace(0, line.length_m, count + 1))[0]
         opened = _blurred(points, reach_m * count / line.length_m, line.cyclic)
         stray_m = float(np.linalg.norm(opened - points, axis=1).max())
+        if tried and stray_m > FURTHEST_CUT * half_width_m:
+            break
         tried.append((half_width_m * _tightest(opened), stray_m, opened))
         if tried[-1][0] <= most_squeeze:
             break
@@ -64,11 +67,12 @@ def rounded_way(rig: Rig, direction: Direction, half_width_m: float, most_squeez
             f"{guide.name} bends too tightly for a herd this wide. "
             "Widen its bends, or narrow the herd."
         )
+    is_seen = stray_m > max(half_width_m / 2, rig.hip_height_m)
     message = (
         f"The herd is too wide for a bend, and cuts it by {stray_m:.1f} m. "
         "Widen the bend, or narrow the herd."
     )
-    notices = (Notice("herd_bend", None, message),) if stray_m > half_width_m / 2 else ()
+    notices = (Notice("herd_bend", None, message),) if is_seen else ()
     return Bends(
         lay_line(rig, opened[: -1 if line.cyclic else None], line.cyclic), squeeze, notices
     )
