@@ -22,7 +22,7 @@ from footfall.scene.objects import mesh_vertices
 from footfall.scene.stage import skins
 
 COUNT, REPEATS = 100, 7
-MOST_GB, MOST_SLIDE = 2.0, 0.01  # the second of the body's height
+MOST_GB, MOST_SLIDE = 2.0, 0.005  # the second of the body's height
 # The length of the mean of the phases, as unit vectors: 1 in lockstep, about 0.1 at random.
 MOST_IN_STEP = 0.3
 NEAR_M = 5.0
@@ -66,12 +66,17 @@ def overlaps(horses: list[bpy.types.Object]) -> Iterator[int]:
         )
 
 
-def alone(horse: bpy.types.Object, horses: list[bpy.types.Object], ground: Any) -> Any:
-    """Its motion check, with no other for Blender to pose."""
-    for other in horses:
-        for obj in (other, *other.children):
-            obj.hide_viewport = other != horse or obj != other
-    return api.check_motion(horse, ground=ground)
+def checked_alone(horses: list[bpy.types.Object], ground: bpy.types.Object) -> Iterator[Any]:
+    """Each one's motion check, with no other in the scene for Blender to pose."""
+    families, shown = [(horse, *horse.children) for horse in horses], bpy.context.scene.collection
+    for obj in itertools.chain(*families):
+        obj.users_collection[0].objects.unlink(obj)
+    for family in families:
+        for obj in family:
+            shown.objects.link(obj)
+        yield api.check_motion(family[0], ground=ground)
+        for obj in family:
+            shown.objects.unlink(obj)
 
 
 def rows() -> Iterator[Row]:
@@ -84,7 +89,7 @@ def rows() -> Iterator[Row]:
     yield Row("Peak memory, GB", peak_gb, MOST_GB)
     yield Row("Pairs of skins that cut each other", sum(overlaps(horses)), 0)
 
-    checks = [alone(horse, horses, shot["ground"]) for horse in horses]
+    checks = list(checked_alone(horses, shot["ground"]))
     slide = max(c.slide_m / h.scale.z for c, h in zip(checks, horses, strict=True)) / height_m
     yield Row("Worst slide, % of height", 100 * slide, 100 * MOST_SLIDE)
     landings = [[down for down, _ in check.contacts["LH"]] for check in checks]

@@ -105,7 +105,7 @@ class Direction:
     pins: tuple[Pin, ...] = ()
     retake: Retake | None = None
     loop: bool = False  # one steady stride of whole frames, which lasts `duration_s`
-    phase: float = 0.0  # how far through a stride it begins, if it begins on the move
+    phase: float = 0.0  # in strides, from 0 to 1: how far out of step it is with one at 0
 
     def frame(self, time_s: float) -> int:
         """The nearest frame within the performance, for messages."""

@@ -41,6 +41,7 @@ LEFT_BEHIND = 0.4
 # The share of its speed that the clock keeps in a freeze, so that it can be read backward.
 CREEP = 1e-5
 MOST_HURRY = 0.5
+NO_TURN_RAD = 0.15  # with less than this on setting off, either foot may go first
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +117,8 @@ def plan_tempo(
         elapsed = integral(hz, step_s)
         drift = smooth_noise(direction.controls.seed, 9, elapsed, 1)[:, 0]
         hz = hz * (1 + TEMPO_NOISE * variation * drift)
+    if direction.phase:
+        hz = hz * _falling_out_of_step(direction.phase, integral(hz, step_s), standing)
     hz = hz * (1 - (1 - CREEP) * blur(frozen * 1.0, FREEZING * SAMPLES_PER_TICK)).clip(CREEP)
     marks = [
         *_stand_marks(direction, course, pacing, lags, standing, frozen),
@@ -170,6 +173,14 @@ def _setting_off_hz(course: Course, pacing: Pacing, standing: Bools) -> Floats:
     return envelope(hz, SAMPLES_PER_TICK / 3) if hz.any() else hz
 
 
+def _falling_out_of_step(phase: float, strides: Floats, standing: Bools) -> Floats:
+    """A factor on the cadence. From a stand, the foot that lifts first gives the phase to within
+    a quarter of a stride, and the next few strides make up the rest."""
+    since = strides - np.maximum.accumulate(np.where(standing, strides, -np.inf))
+    window = np.sin(np.pi * (since / NUDGED_OVER).clip(0, 1)) ** 2
+    return 1 + ((phase + 0.25) % 0.5 - 0.25) * 2 / NUDGED_OVER * window
+
+
 def _stand_marks(
     direction: Direction,
     course: Course,
@@ -191,6 +202,8 @@ def _stand_marks(
             soon = min(end + 2 * SAMPLES_PER_TICK, len(standing) - 1)
             left = course.heading_rad[soon] - course.heading_rad[end]
             left += course.surge_g[end:soon, 1].mean()
+            if direction.phase and abs(left) < NO_TURN_RAD:
+                left = abs(direction.phase - 0.5) - 0.25
             foot = forefoot if left > -1e-3 else "R" + forefoot[1:]
             lifting = lags.of(foot, end) + pacing.duty[end] - 0.03
             yield _Mark(end, lifting, from_stand=start)

@@ -73,6 +73,9 @@ def test_from_a_stand_they_set_off_one_by_one_and_all_end_standing(scene):
     track = np.array([places(herd.animals.values(), frame) for frame in range(1, 141)])
     moving = np.linalg.norm(np.diff(track, axis=0), axis=-1) > 0.005
     assert not moving[[0, -1]].any() and len(set(moving.argmax(axis=0))) >= 3
+    checks = [api.check_motion(animal, frames=(50, 100)) for animal in herd.animals.values()]
+    phases = np.array([(check.contacts["LH"][1][0] - 75) / 24 / check.stride_s for check in checks])
+    assert abs(np.exp(2j * np.pi * phases).mean()) < 0.5
 
 
 def test_width_and_spacing_are_kept(scene):
