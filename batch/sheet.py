@@ -17,12 +17,14 @@ from ..rigs.species import SPECIES
 from ..scene import camera, files, render
 from ..scene import stage as set_dressing
 from ..scene.canvas import Canvas, shortened
+from ..scene.family import to_life_size
 from ..scene.units import frames_per_second
 from .jobs import ledger
 from .source import load_character, require_character
 from .terminal import blender_silenced, warn, with_progress
 
 POSE_SIZE = (240, 180)
+GALLOP_ROOM = 0.88  # on the lens, for a tail that streams out
 MOST_PIXELS = 50_000_000
 CAPTION_PX, GAP_PX, LETTER_PX = 26, 10, 14
 INK, FAINT = (0.1, 0.1, 0.1), (0.55, 0.55, 0.55)
@@ -77,9 +79,10 @@ def _on_set(source: str, size: Sequence[int], view: str) -> bpy.types.Object:
         armature = api.add_character(source.lower())
     else:
         armature = load_character(Path(source), None, None, "a file for each")
+        to_life_size(armature)
     render.set_size(bpy.context.scene, size)
     set_dressing.build([armature])
-    camera.add_camera([armature], view)
+    camera.add_camera([armature], view).data.lens *= GALLOP_ROOM
     return armature
 
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import bpy
 from mathutils import Matrix
 
+from .armature import read_armature
 from .footprints import is_footprint
 from .object_copy import helpers_of, redirect
 from .objects import deformed_meshes, world_matrix
+from .units import metres_per_unit
 from .versions import drop_panel_settings
 
 _NO_PART = ("CAMERA", "LIGHT", "SPEAKER")
@@ -25,6 +28,21 @@ def family_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
         if obj in found and obj.type not in _NO_PART and not is_footprint(obj)
     )
     return [armature, *sorted(parts, key=lambda obj: obj.name)]
+
+
+def move_family(armature: bpy.types.Object, matrix: Matrix) -> None:
+    bpy.context.view_layer.update()
+    family = family_of(armature)
+    for obj in (obj for obj in family if obj.parent not in family):
+        obj.matrix_world = matrix @ obj.matrix_world
+    bpy.context.view_layer.update()
+
+
+def to_life_size(armature: bpy.types.Object) -> None:
+    """Scale a model to the height that it moves as, if that is not its own."""
+    factor = float(read_armature(armature).from_world[2, 2]) / metres_per_unit(bpy.context.scene)
+    if not math.isclose(factor, 1):
+        move_family(armature, Matrix.Scale(factor, 4))
 
 
 class Pattern:

@@ -23,8 +23,9 @@ from .units import frames_per_second
 
 EVERY_FRAME_UP_TO, LONGEST_STEP_S = 1_000, 1 / 8
 FLESH, FILLED = 0.1, 0.92  # round the bones, in body heights; the share of the picture used
-# More subjects are seen from higher, so that fewer are hidden.
-RISE_DEG_A_DOUBLING, GROUP_LAG_S = 2.0, 0.5
+# More subjects are seen from higher, so that fewer are hidden, and unless the view is square on,
+# from further ahead, so that they fill the picture.
+RISE_DEG_A_DOUBLING, TURN_DEG_A_DOUBLING, GROUP_LAG_S = 1.0, 4.0, 0.5
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
@@ -103,8 +104,10 @@ def follow(
     step_s, lens = course.step_s, camera.data
     slopes = FILLED * lens.sensor_width / 2 / lens.lens
     slopes *= np.array((1, scene.render.resolution_y / scene.render.resolution_x))
-    tilt = camera.rotation_euler.x - math.radians(RISE_DEG_A_DOUBLING * math.log2(len(armatures)))
-    azimuths = camera.rotation_euler.z + rig.smooth(course.turn_rad, 2 * rig.TURN_LAG_S, step_s)
+    (tilt, _, azimuth), doublings = camera.rotation_euler, math.log2(len(armatures))
+    tilt -= math.radians(RISE_DEG_A_DOUBLING * doublings)
+    azimuth -= math.radians(TURN_DEG_A_DOUBLING * doublings) * (view == "three-quarter")
+    azimuths = azimuth + rig.smooth(course.turn_rad, 2 * rig.TURN_LAG_S, step_s)
 
     def places(tilts: Floats) -> Floats:
         return _framed(tracks.corners, tilts + 0 * azimuths, azimuths, slopes, step_s)

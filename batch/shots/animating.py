@@ -37,8 +37,6 @@ def animate(character: Character, armature: bpy.types.Object) -> Animated:
     motion, after, preset = _with_objects(character, character.motion), character.after, None
     armatures, warnings = [armature], tuple[Notice, ...]()
     with about(character):
-        if character.rig:
-            api.set_rig_map(armature, **character.rig)
         if chosen := motion.pop("preset", None):
             preset = chosen if isinstance(chosen, Path) else presets.find_preset(chosen).path
             motion = {**presets.load_preset(preset, api.map_rig(armature).kind).options, **motion}

@@ -16,7 +16,7 @@ from mathutils import Matrix, Vector
 from ... import api
 from ...errors import FootfallError, did_you_mean
 from ...scene import files, stage
-from ...scene.family import family_of
+from ...scene.family import family_of, move_family, to_life_size
 from ...scene.frames import require_range
 from ...scene.units import metres_per_unit
 from ..jobs.child import pulse
@@ -93,7 +93,7 @@ def _unwrap(parcel: Parcel) -> bpy.types.Object:
     for obj in wanted.objects:
         scene.collection.objects.link(obj)
     if (factor := parcel.unit_m / metres_per_unit(scene)) != 1:
-        _move(wanted.objects[0], Matrix.Scale(factor, 4))
+        move_family(wanted.objects[0], Matrix.Scale(factor, 4))
     return wanted.objects[0]
 
 
@@ -138,24 +138,22 @@ def _place(characters: tuple[Character, ...], armatures: list[bpy.types.Object])
         source = character.source
         if "name" in source and armature.is_editable:
             armature.name = source["name"]
+        with about(character):
+            if character.rig:
+                api.set_rig_map(armature, **character.rig)
+            if "object" not in source:  # paths and other characters are at life size
+                to_life_size(armature)
         if "heading" in source or "location" in source:
             bpy.context.view_layer.update()
             here = armature.matrix_world.translation.copy()
             there = Vector([*source.get("location", here), here.z][:3])
             turn = Matrix.Rotation(math.radians(source.get("heading", 0)), 4, "Z")
-            _move(armature, Matrix.Translation(there) @ turn @ Matrix.Translation(-here))
+            move_family(armature, Matrix.Translation(there) @ turn @ Matrix.Translation(-here))
         if not {"object", "location"} & source.keys() and "path" not in character.motion:
             points = stage.rest_points([armature])
             tallest = max(tallest or 0, float(np.ptp(points[:, 2])))
             shift = 0 if edge is None else edge - GAP * tallest - points[:, 0].max()
             edge = points[:, 0].min() + shift
             if shift:
-                _move(armature, Matrix.Translation((shift, 0, 0)))
+                move_family(armature, Matrix.Translation((shift, 0, 0)))
     bpy.context.view_layer.update()
-
-
-def _move(armature: bpy.types.Object, matrix: Matrix) -> None:
-    bpy.context.view_layer.update()
-    family = family_of(armature)
-    for obj in (obj for obj in family if obj.parent not in family):
-        obj.matrix_world = matrix @ obj.matrix_world

@@ -120,7 +120,7 @@ def test_a_child_that_always_dies_is_reported_and_the_next_shot_goes_on(shot, st
     process = start("footfall", "render", shot("doomed"), shot("next"), "--json", "--retries", 1)
     killed = []
     while len(killed) < 2:
-        killed += until(lambda: [child for child in children(process) if child not in killed])
+        killed.extend(until(lambda: set(children(process)) - set(killed)))
         killed[-1].kill()
     doomed, following = summary(process)
     assert process.returncode == 1 and (doomed["status"], following["status"]) == ("failed", "done")

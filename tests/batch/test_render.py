@@ -14,7 +14,7 @@ from mathutils import Vector
 
 from footfall import api
 from footfall.scene.actions import fcurves
-from footfall.scene.stage import skins
+from footfall.scene.stage import rest_points, skins
 
 PLAIN_RENDER = """
 import sys, bpy
@@ -268,10 +268,7 @@ def test_bad_shots_stop_no_other(studio, shot, render, tmp_path):
     status, reports, err = render(*shots, "--jobs", 2)
     assert status == 2 and "Traceback" not in err
     assert [report["status"] == "done" for report in reports] == [*[False] * 4, True, False, False]
-    assert (
-        "nobody.toml: character 1: object: The scene has nothing called 'Hero'. Did you mean 'Héro'?"
-        in err
-    )
+    assert "character 1: object: The scene has nothing called 'Hero'. Did you mean 'Héro'?" in err
     assert sorted(path.name[:4] for path in (tmp_path / "out").iterdir()) == [".foo", *["good"] * 4]
 
 
@@ -319,6 +316,15 @@ def test_a_character_comes_from_a_file_into_a_scene_of_other_units(
     assert (one.matrix_world.translation - other.matrix_world.translation).length > 80
     motion = api.check_motion(one)
     assert motion.speed_m_s == pytest.approx(1.5, rel=0.03) and motion.slide_m < 0.01
+
+
+def test_a_model_is_brought_to_life_size(shared, shot, render):
+    fox = f"file = '{shared}/data/rigs/khronos_fox.glb'"
+    cast = f"{fox}\nname='A'\n[[character]]\n{fox}\nname='B'\nreal_height_m=0.5\nstyle='Cat'"
+    scene = opened(render(shot(character=cast), "--check")[1][0]["baked"])
+    heights = [np.ptp(rest_points([scene.objects[name]])[:, 2]) for name in "AB"]
+    assert heights == pytest.approx([0.79, 0.5], rel=0.05)
+    assert api.map_rig(scene.objects["B"]).style == "cat"
 
 
 def test_a_contact_sheet_has_a_cell_for_each_character_and_gait(run, pixels, tmp_path):
