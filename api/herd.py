@@ -219,11 +219,13 @@ def _deliver(drove: Drove, solved: list[Solved], warnings: tuple[Notice, ...]) -
     for one in solved:
         require_assignable(animals.get(one.number, leader))
     collection = herds.store_herd(leader, drove.keywords)
+    added = []
     for number, seed, move, made in solved:
         if number not in animals:
             animals[number], *parts = pattern.copy(f"{leader.name} {number:03}", collection)
             for part in parts:
                 part[herds.PART_KEY] = True
+            added += [animals[number], *parts]
         animal = animals[number]
         herds.enrol(animal, leader, number, seed)
         if animal != leader:
@@ -232,6 +234,9 @@ def _deliver(drove: Drove, solved: list[Solved], warnings: tuple[Notice, ...]) -
         if animal == leader:
             first, last = made.frames
             refresh_footprints(leader, drove.mapped, made.record, first, made.fps, last)
+    # A copy is selected if its original was.
+    for obj in set(added).intersection(bpy.context.view_layer.objects.selected):
+        obj.select_set(False)
     warnings += solved[0].performance.unkeyed + _gathered(solved, animals)
     herd = drove.herd
     return HerdResult(actions[0], warnings, animals, collection, herd.width_m, herd.spacing_m)

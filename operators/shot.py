@@ -20,7 +20,7 @@ def _settings(armature: bpy.types.Object) -> dict[str, Any] | None:
 
 
 class FOOTFALL_OT_save_shot(bpy.types.Operator):
-    """Write a shot file and a copy of this scene, for `footfall render`"""
+    """Write a shot file and a copy of this scene, to render from the command line"""
 
     bl_idname = "footfall.save_shot"
     bl_label = "Save Shot"

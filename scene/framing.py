@@ -25,7 +25,8 @@ EVERY_FRAME_UP_TO, LONGEST_STEP_S = 1_000, 1 / 8
 FLESH, FILLED = 0.1, 0.92  # round the bones, in body heights; the share of the picture used
 # More subjects are seen from higher, so that fewer are hidden, and unless the view is square on,
 # from further ahead, so that they fill the picture.
-RISE_DEG_A_DOUBLING, TURN_DEG_A_DOUBLING, GROUP_LAG_S = 1.0, 4.0, 0.5
+RISE_DEG_A_DOUBLING, TURN_DEG_A_DOUBLING, GROUP_LAG_S = 1.3, 3.0, 0.5
+CENTRINGS = 8
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
@@ -132,7 +133,12 @@ def _framed(
     def nearest(seen: Floats) -> Floats:
         high = (seen[..., :2] + slopes * seen[..., 2:]).max(axis=1)
         low = (seen[..., :2] - slopes * seen[..., 2:]).min(axis=1)
-        return np.column_stack([(high + low) / 2, ((high - low) / 2 / slopes).max(axis=1)])
+        middle, depth = (high + low) / 2, ((high - low) / 2 / slopes).max(axis=1)
+        away = depth[:, None, None] - seen[..., 2:]
+        for _ in range(CENTRINGS):  # of the axis that has room to spare
+            on_screen = (seen[..., :2] - middle[:, None]) / away
+            middle = middle + (on_screen.max(axis=1) + on_screen.min(axis=1)) / 2 * away.min(axis=1)
+        return np.column_stack([middle, depth])
 
     tight = (axes @ nearest(points @ axes)[..., None])[..., 0]
     places = np.column_stack([rig.smooth(axis, GROUP_LAG_S, step_s) for axis in tight.T])

@@ -102,6 +102,7 @@ class Production:
         each = [(self.shot.outputs, self._picture, share) for share in shares]
         for warnings in (yield from self._run("rendering", "render_frames", each)):
             self.report.add_warnings("render", warnings)
+        ledger.sweep(map(self.shot.outputs.still, frames))  # of workers that died on the way
         if self.count_frames() < len(frames):
             lost = self.shot.outputs.still(min(queue[-1] for queue in self._queues if queue))
             raise RuntimeError(f"'{lost}' was rendered, but is not here. Is its folder shared?")

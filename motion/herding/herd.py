@@ -21,17 +21,17 @@ from ..planning.line import Line, leftward
 from ..planning.relief import hinted_height
 from ..planning.terrain import Terrain
 from ..stride import Scale
-from .formation import Room, natural_width_m, room_of, stations
+from .formation import Room, natural_width_m, nearest_in_lane_m, room_of, stations
 from .traits import SIZE_SPREAD, Traits, in_its_manner, traits_of
 from .way import Progress, leaders_progress, rounded_way
 
 MOST_ANIMALS, WIDEST_M = 1_000, 10_000.0
 MOST_POSES = 300_000  # animals times keyed times, each of which takes some 30 kB
 SQUEEZES = (0.1, 0.25)  # the least and most of its length that a lane may lose in a bend
-NATURAL_SPACING = 1.1  # in lengths of an animal's room
+NATURAL_SPACING = 1.15  # in lengths of an animal's room
 # In hip heights: the distance from one random drift to the next, the least drift, and the
 # spacing of a lane's points.
-DRIFT_OVER, LEAST_DRIFT, LANE_STEP = 14.0, 0.1, 0.25
+DRIFT_OVER, LEAST_DRIFT, LANE_STEP = 9.0, 0.1, 0.25
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Herd:
     room: Room
     width_m: float
     spacing_m: float
-    slack_m: float  # along the way, between two rooms in the tightest bend
+    squeeze: float  # the share of its length that a lane loses in the tightest bend
     stations_m: Floats  # (animals, 2)
     line: Line
     progress: Progress
@@ -121,7 +121,9 @@ class Herd:
         if number == 1:
             return along_m
         # Half of the slack is this animal's. It spends half on drifting, and half on being late.
-        play_m = np.clip(self.slack_m / 2, LEAST_DRIFT * self.rig.hip_height_m, self.room.length_m)
+        clear_m = nearest_in_lane_m(self.stations_m, number - 1, self.room.lane_m)
+        slack_m = clear_m - self.room.length_m / (1 - self.squeeze)
+        play_m = np.clip(slack_m / 2, LEAST_DRIFT * self.rig.hip_height_m, self.room.length_m / 2)
         late_s = traits.reaction_ticks * Scale.of(self.rig).tick_s
         left_behind = np.tanh((along_m - np.interp(times_s - late_s, times_s, along_m)) / play_m)
         drift = self._drift(traits, 20, along_m) / 2 + 0.5 - left_behind
@@ -192,7 +194,7 @@ def plan_herd(rig: Rig, direction: Direction, layout: Layout) -> Herd:
         room=room,
         width_m=width_m,
         spacing_m=spacing_m,
-        slack_m=spacing_m * (1 - bends.squeeze) - room.length_m,
+        squeeze=bends.squeeze,
         stations_m=stations_m,
         line=bends.line,
         progress=progress,

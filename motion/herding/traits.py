@@ -17,7 +17,7 @@ from ..direction import Direction
 # At full variety, each is up to this share more or less than what was asked.
 SIZE_SPREAD = 0.16
 SPREADS = {
-    "stride_length": 0.14,
+    "stride_length": 0.18,
     "step_height": 0.35,
     "stance_width": 0.2,
     "bounce": 0.5,
@@ -26,7 +26,7 @@ SPREADS = {
     "tail": 0.8,
 }
 LEAST_VARIATION = 0.7  # at full variety
-SLOWEST_REACTION = 1.6  # in ticks
+SLOWEST_REACTION = 2.6  # in ticks
 GOLDEN = (math.sqrt(5) - 1) / 2
 
 

@@ -56,6 +56,7 @@ def test_a_herd_crosses_hills_apart_out_of_step_and_with_planted_feet(scene):
     animals = list(herd.animals.values())
     assert not herd.warnings and list(herd.animals) == [*range(1, 7)] and animals[0] == horse
     assert len({skins(animal)[0].data for animal in animals}) == len({a.data for a in animals}) == 1
+    assert list(bpy.context.view_layer.objects.selected) == [horse]
     assert 0.06 < np.ptp([animal.scale.x for animal in animals]) <= 0.16 and horse.scale.x == 1
     assert not touching(animals, range(1, 80, 19))
     landings = []
@@ -85,7 +86,7 @@ def test_width_and_spacing_are_kept(scene):
     assert 4 < np.ptp(x) < 6 and (herd.width_m, herd.spacing_m) == (6, 3)
     herd = api.generate_herd(herd.animals[1], 24, **options | {"width_m": 0})
     x, y, _ = places(herd.animals.values(), 30).T
-    assert np.ptp(x) < 0.3 and np.diff(y).mean() == pytest.approx(3, rel=0.03)
+    assert np.ptp(x) < 0.5 and np.diff(y).mean() == pytest.approx(3, rel=0.03)
 
 
 def test_reseeding_or_removing_one_leaves_the_others_alone(scene, tmp_path):
