@@ -101,7 +101,7 @@ def generate_herd_steps(
 ) -> Work[HerdResult]:
     """`generate_herd`, yielding its progress. Nothing is written until after the last yield."""
     member = herds.member_of(require_armature(armature))
-    if member and member.leader and member.leader != armature:
+    if member and member.leader != armature:
         raise FootfallError(
             f"'{armature.name}' is in the herd of '{member.leader.name}'. Generate it from there."
         )
@@ -121,18 +121,18 @@ def generate_herd_steps(
 
 def reseed_animal_steps(armature: bpy.types.Object, seed: int | None = None) -> Work[HerdResult]:
     member = herds.member_of(require_armature(armature))
-    if member is None:
-        raise FootfallError(f"'{armature.name}' is not in a herd. Use Generate Herd first.")
-    if member.leader is None:
+    keywords = herds.read_herd(member.leader) if member else {}
+    if member is None or not keywords:
         raise FootfallError(
-            f"The leader of '{armature.name}' was deleted, and with it the herd's settings."
+            f"'{armature.name}' is not in a herd, or its leader or its collection was deleted. "
+            "Use Generate Herd first."
         )
     if herds.animals_of(member.leader)[member.number] != armature:
         raise FootfallError(f"'{armature.name}' is a duplicate, and has no place in the herd.")
     seed = require_whole(
         "seed", (member.seed + 1) % MAX_SEED if seed is None else seed, 0, MAX_SEED
     )
-    drove = yield from stage(plan_drove(member.leader, herds.read_herd(member.leader)), 0, 0.3)
+    drove = yield from stage(plan_drove(member.leader, keywords), 0, 0.3)
     solved = yield from stage(solve(drove, member.number, seed), 0.3, 1)
     return _deliver(drove, [solved], ())
 

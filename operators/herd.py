@@ -24,7 +24,7 @@ last_warnings: dict[int, list[str]] = {}
 
 def leader_of(armature: bpy.types.Object) -> bpy.types.Object:
     member = herds.member_of(armature)
-    return member.leader if member and member.leader else armature
+    return member.leader if member else armature
 
 
 class HerdOperator(SteppedOperator, EditingOperator):
@@ -72,7 +72,11 @@ class AnimalOperator(EditingOperator):
         if not super().poll(context):
             return False
         cls.poll_message_set("Select an animal of a herd")
-        return herds.ANIMAL_KEY in active_character(context)
+        try:
+            return herds.member_of(active_character(context)) is not None
+        except FootfallError as reason:
+            cls.poll_message_set(str(reason))
+            return False
 
 
 class FOOTFALL_OT_reseed_animal(AnimalOperator, HerdOperator):
@@ -93,7 +97,8 @@ class FOOTFALL_OT_reseed_animal(AnimalOperator, HerdOperator):
     def steps(self, armature: bpy.types.Object) -> Work[None]:
         seed = self.seed if self.properties.is_property_set("seed") else None
         result = yield from reseed_animal_steps(armature, seed)
-        self.seed = herds.seeds_of(result.animals[1]).get(armature[herds.ANIMAL_KEY]["number"], 0)
+        if member := herds.member_of(armature):
+            self.seed = member.seed
         self.conclude(result)
 
 
@@ -116,7 +121,7 @@ class FOOTFALL_OT_remove_animal(AnimalOperator):
                 f"'{armature.name}' leads the herd, which is generated from it. Hide it instead."
             )
         herds.remove_animals([armature])
-        if member and member.leader and member.leader.visible_get():
+        if member and member.leader.visible_get():
             bpy.context.view_layer.objects.active = member.leader
 
 

@@ -62,6 +62,9 @@ class Pattern:
     def copy(self, name: str, collection: bpy.types.Collection) -> Sequence[bpy.types.Object]:
         """The armature, with no action or direction of its own, and its parts under it."""
         copies = {original: original.copy() for original in self.family}
+        for copy in copies.values():
+            if copy.override_library:  # Blender drops a second override when the file is opened
+                copy.make_local(clear_liboverride=True)
         armature, prefix = copies[self.family[0]], self.family[0].name
         for original, copy in copies.items():
             redirect(copy, copies)

@@ -1,9 +1,11 @@
 """A herd in the file. All is in plain custom properties, so it is read without `register()`.
 
-on the leader    footfall_herd     version; collection; settings, JSON of `generate_herd`'s
-                                   keywords; objects, those that are an object or a collection
-on each animal   footfall_animal   version; leader; number, from 1; seed
-on their parts   footfall_part     true
+    on its collection   footfall_herd     version; leader, and its seed; settings, JSON of the
+                                          keywords; objects, the keywords that point into the file
+    on each follower    footfall_animal   version; leader; number, from 2; seed
+    on their parts      footfall_part     true
+
+The leader holds nothing, since a library override would not keep it.
 """
 
 from __future__ import annotations
@@ -24,7 +26,7 @@ HERD_KEY, ANIMAL_KEY, PART_KEY, VERSION = "footfall_herd", "footfall_animal", "f
 
 
 class Member(NamedTuple):
-    leader: bpy.types.Object | None  # None once it has been deleted
+    leader: bpy.types.Object
     number: int
     seed: int
 
@@ -43,33 +45,44 @@ def plain(value: Any, depth: int = 0) -> Any:
         return value
 
 
-def _stored(obj: bpy.types.Object, key: str) -> Any:
-    stored = obj.get(key)
-    if stored is not None and not (hasattr(stored, "get") and stored.get("version") == VERSION):
-        raise FootfallError(f"A newer Footfall saved the herd of '{obj.name}'. Update Footfall.")
+def _stored(data: bpy.types.ID | None, key: str) -> Any:
+    stored = data.get(key) if data else None
+    if data and stored and not (hasattr(stored, "get") and stored.get("version") == VERSION):
+        raise FootfallError(f"A newer Footfall saved the herd of '{data.name}'. Update Footfall.")
     return stored
 
 
+def _led_by(leader: bpy.types.Object, data: bpy.types.ID, key: str) -> bool:
+    return hasattr(stored := data.get(key), "get") and stored.get("leader") == leader
+
+
+def _collection_of(leader: bpy.types.Object) -> bpy.types.Collection | None:
+    collections = bpy.context.scene.collection.children_recursive
+    return next((one for one in collections if _led_by(leader, one, HERD_KEY)), None)
+
+
 def member_of(obj: bpy.types.Object) -> Member | None:
-    stored = _stored(obj, ANIMAL_KEY)
-    if stored is None:
-        return None
-    leader = obj if stored["number"] == 1 else stored.get("leader")
-    alive = leader is not None and bpy.context.scene.objects.get(leader.name) == leader
-    return Member(leader if alive else None, stored["number"], stored["seed"])
+    if stored := _stored(obj, ANIMAL_KEY):
+        leader = stored.get("leader")
+        if leader and bpy.context.scene.objects.get(leader.name) == leader:
+            return Member(leader, stored["number"], stored["seed"])
+    herd = _stored(_collection_of(obj), HERD_KEY)
+    return Member(obj, 1, herd["seed"]) if herd else None
 
 
 def enrol(obj: bpy.types.Object, leader: bpy.types.Object, number: int, seed: int) -> None:
-    follows = {"leader": leader} if obj != leader else {}
-    obj[ANIMAL_KEY] = {"version": VERSION, "number": number, "seed": seed, **follows}
+    """After `store_herd`."""
+    if obj == leader:
+        _stored(_collection_of(leader), HERD_KEY)["seed"] = seed
+    else:
+        obj[ANIMAL_KEY] = {"version": VERSION, "leader": leader, "number": number, "seed": seed}
 
 
 def animals_of(leader: bpy.types.Object) -> dict[int, bpy.types.Object]:
     """By number. A duplicate that the animator has made of one is theirs, and is not counted."""
     found = {1: leader}
     for obj in sorted(bpy.context.scene.objects, key=lambda obj: obj.name):
-        stored = obj.get(ANIMAL_KEY)
-        if hasattr(stored, "get") and stored.get("leader") == leader:
+        if _led_by(leader, obj, ANIMAL_KEY):
             found.setdefault(_stored(obj, ANIMAL_KEY)["number"], obj)
     return dict(sorted(found.items()))
 
@@ -87,7 +100,7 @@ def gaps_of(leader: bpy.types.Object) -> list[int]:
 
 def read_herd(leader: bpy.types.Object) -> dict[str, Any]:
     """The keywords that it was last generated with, or none."""
-    stored = _stored(leader, HERD_KEY)
+    stored = _stored(_collection_of(leader), HERD_KEY)
     if stored is None:
         return {}
     settings = json.loads(stored["settings"])
@@ -97,11 +110,10 @@ def read_herd(leader: bpy.types.Object) -> dict[str, Any]:
 
 def store_herd(leader: bpy.types.Object, keywords: Mapping[str, Any]) -> bpy.types.Collection:
     """Returns the collection for its followers."""
-    scene, before = bpy.context.scene, _stored(leader, HERD_KEY)
-    collection = before and before.get("collection")
-    if collection not in scene.collection.children_recursive:
+    collection, member = _collection_of(leader), member_of(leader)
+    if collection is None:
         collection = bpy.data.collections.new(f"{leader.name} Herd")
-        scene.collection.children.link(collection)
+        bpy.context.scene.collection.children.link(collection)
     objects = {key: value for key, value in keywords.items() if isinstance(value, bpy.types.ID)}
     # JSON would turn a frame that is a key into text.
     settings = {
@@ -109,9 +121,11 @@ def store_herd(leader: bpy.types.Object, keywords: Mapping[str, Any]) -> bpy.typ
         for key, value in keywords.items()
         if key not in objects
     }
-    leader[HERD_KEY] = {
+    leader.pop(ANIMAL_KEY, None)  # of a herd whose leader is gone
+    collection[HERD_KEY] = {
         "version": VERSION,
-        "collection": collection,
+        "leader": leader,
+        "seed": member.seed if member else 0,
         "settings": json.dumps(settings, default=float),
         "objects": objects,
     }

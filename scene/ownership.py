@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .actions import Digests, fcurves, keys_digest, strips
+from .key_table import key_points
 from .nla import Player, Range, add_under_layers, can_refit, is_layer, playing_strips, refit
 from .record import RECORD_KEY
 
@@ -115,12 +117,24 @@ def is_edited(armature: bpy.types.Object, *, retake: bool = False) -> bool:
     return not expected or expected != _hash(player.action, {})
 
 
+def likeness(action: bpy.types.Action) -> str:
+    """A digest of its keys but for their last digits, which numpy 1 does not always repeat."""
+    digest = hashlib.sha256()
+    for curve in sorted(fcurves(action), key=lambda curve: (curve.data_path, curve.array_index)):
+        rounded = np.rint(1e4 * key_points(curve).astype(float)).astype(np.int64)
+        digest.update(f"{curve.data_path}{curve.array_index}".encode() + rounded.tobytes())
+    return digest.hexdigest()
+
+
 def plays_the_same(armature: bpy.types.Object, fill: Fill) -> bool:
     """Whether its gait is just what `fill` writes, so that generating would change nothing."""
     player, trial = gait_player(armature), bpy.data.actions.new("Footfall")
     try:
         trial.slots.new("OBJECT", armature.name)
-        return player is not None and _hash(trial, fill(trial)) == _hash(player.action, {})
+        fill(trial)
+        return bool(
+            player and is_untouched(player.action) and likeness(trial) == likeness(player.action)
+        )
     finally:
         bpy.data.actions.remove(trial)
 

@@ -11,8 +11,8 @@ import bpy
 
 from ...errors import FootfallError, Notice
 from ...scene import assets, daylight, files, framing, render, render_settings, stage
-from ...scene.actions import fcurves, keys_digest
 from ...scene.camera import look_through_camera
+from ...scene.ownership import likeness
 from ...scene.shadows import add_shadows
 from ..jobs import ledger
 from ..jobs.child import pulse, pulsing
@@ -135,4 +135,4 @@ def _keys(cast_list: Sequence[Animated]) -> list[str]:
     """So that frames are not kept beside those of a Footfall that moves differently."""
     animations = [armature.animation_data for one in cast_list for armature in one.armatures]
     actions = [animation.action for animation in animations if animation and animation.action]
-    return [ledger.digest_of([keys_digest(c).hex() for c in fcurves(a)]) for a in actions]
+    return list(map(likeness, actions))

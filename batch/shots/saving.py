@@ -77,7 +77,7 @@ def _require_free(path: Path, copy: Path) -> None:
 
 def _follows(armature: bpy.types.Object) -> bool:
     member = herds.member_of(armature)
-    return bool(member and member.leader and member.leader != armature)
+    return bool(member and member.leader != armature)
 
 
 def _keywords(armature: bpy.types.Object, settings_of: Settings) -> Work[Mapping[str, Any] | None]:

@@ -23,11 +23,13 @@ from ..planning.terrain import Terrain
 from ..stride import Scale
 from .formation import Room, natural_width_m, nearest_in_lane_m, room_of, stations
 from .traits import SIZE_SPREAD, Traits, in_its_manner, traits_of
-from .way import Progress, leaders_progress, rounded_way
+from .way import Bends, Progress, leaders_progress, rounded_way
 
 MOST_ANIMALS, WIDEST_M = 1_000, 10_000.0
 MOST_POSES = 300_000  # animals times keyed times, each of which takes some 30 kB
 SQUEEZES = (0.1, 0.25)  # the least and most of its length that a lane may lose in a bend
+FOLDING = 0.75  # a lane that loses this much folds over
+NARROWING = 0.75
 NATURAL_SPACING = 1.15  # in lengths of an animal's room
 # In hip heights: the distance from one random drift to the next, the least drift, and the
 # spacing of a lane's points.
@@ -169,12 +171,8 @@ def plan_herd(rig: Rig, direction: Direction, layout: Layout) -> Herd:
             f"At a spacing of {layout.spacing_m:g} m, each animal would run into the one ahead. "
             f"Give at least {room.length_m:.1f} m, or leave the spacing out."
         )
-    width_m = natural_width_m(room, layout.count) if layout.width_m is None else layout.width_m
+    width_m, bends = _fitted(rig, direction, layout, room)
     across_m = max(width_m - room.lane_m, 0)
-    spare = 1 - room.length_m / layout.spacing_m if layout.spacing_m else 1
-    # Even in single file, the ends of a body swing wide of its middle.
-    half_width_m = max(across_m, room.length_m / 2) / 2
-    bends = rounded_way(rig, direction, half_width_m, float(np.clip(spare, *SQUEEZES)))
     spacing_m = layout.spacing_m or NATURAL_SPACING * room.length_m / (1 - bends.squeeze)
     stations_m = stations(layout.count, direction.controls.seed, across_m, room.lane_m, spacing_m)
 
@@ -200,6 +198,27 @@ def plan_herd(rig: Rig, direction: Direction, layout: Layout) -> Herd:
         progress=progress,
         notices=notices,
     )
+
+
+def _fitted(rig: Rig, direction: Direction, layout: Layout, room: Room) -> tuple[float, Bends]:
+    """The width and the way. A width that was not given narrows until it gets round the bends."""
+    spare = 1 - room.length_m / layout.spacing_m if layout.spacing_m else 1
+    most_squeeze = float(np.clip(spare, *SQUEEZES))
+    width_m = natural_width_m(room, layout.count) if layout.width_m is None else layout.width_m
+    while True:
+        # Even in single file, the ends of a body swing wide of its middle.
+        half_width_m = max(width_m - room.lane_m, room.length_m / 2) / 2
+        bends = rounded_way(rig, direction, half_width_m, most_squeeze)
+        is_narrowest = layout.width_m is not None or width_m < 2 * room.lane_m
+        if bends.squeeze <= most_squeeze or is_narrowest:
+            break
+        width_m *= NARROWING
+    if direction.guide and bends.squeeze > FOLDING:
+        raise FootfallError(
+            f"{direction.guide.name} bends too tightly for a herd {width_m:.1f} m wide. "
+            "Widen its bends, or narrow the herd."
+        )
+    return width_m, bends
 
 
 def _head_start_m(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...curves.filters import blur
-from ...errors import FootfallError, Notice
+from ...errors import Notice
 from ...rigs.arrays import Floats
 from ...rigs.rig import Rig
 from ..direction import Direction, Path, Trail
@@ -19,8 +19,6 @@ from ..planning.plan import sample_times
 from ..stride import Scale
 from .traits import SLOWEST_REACTION
 
-# The share of its length that the innermost lane may lose in a bend before it folds over.
-FOLDING = 0.75
 FURTHEST_CUT = 3.0  # in half widths; beyond it a loop would unravel, and be another way
 POINTS_A_REACH, MOST_POINTS = 12, 100_000
 LONGEST_STRIDE = 2.0  # the plan's margins must take in those of the slowest animal
@@ -62,11 +60,6 @@ def rounded_way(rig: Rig, direction: Direction, half_width_m: float, most_squeez
             break
         reach_m *= 1.25
     squeeze, stray_m, opened = min(tried, key=lambda one: one[0])
-    if squeeze > FOLDING:
-        raise FootfallError(
-            f"{guide.name} bends too tightly for a herd this wide. "
-            "Widen its bends, or narrow the herd."
-        )
     is_seen = stray_m > max(half_width_m / 2, rig.hip_height_m)
     message = (
         f"The herd is too wide for a bend, and cuts it by {stray_m:.1f} m. "

@@ -10,7 +10,8 @@ from mathutils.bvhtree import BVHTree
 
 from footfall import api
 from footfall.api.herd import generate_herd_steps
-from footfall.scene.actions import fcurves, keys_digest
+from footfall.scene.actions import fcurves
+from footfall.scene.ownership import likeness
 from footfall.scene.stage import skins
 
 BEND = [(0, 0), (0, -10), (12, -24), (12, -60)]
@@ -24,8 +25,7 @@ def hills(size=120):
 
 
 def state(animal):
-    keys = [keys_digest(curve) for curve in fcurves(animal.animation_data.action)]
-    return keys, np.array(animal.matrix_basis).tolist()
+    return likeness(animal.animation_data.action), np.array(animal.matrix_basis).round(4).tolist()
 
 
 def states(result):
@@ -147,6 +147,33 @@ def test_a_way_that_crosses_the_herd_is_warned_of(scene):
     assert "herd_crowded" in [warning.code for warning in herd.warnings]
 
 
+def test_a_herd_narrows_for_a_hairpin_unless_its_width_is_set(scene):
+    horse, hairpin = api.add_character("horse"), [(0, 0), (0, -20), (8, -20), (8, 10)]
+    with pytest.raises(api.FootfallError, match="bends too tightly for a herd 12"):
+        api.generate_herd(horse, 10, path=hairpin, frames=(1, 5), width_m=12)
+    assert api.generate_herd(horse, 10, path=hairpin, frames=(1, 5)).width_m < 4
+
+
+def test_the_herd_of_a_library_override_survives_saving(scene, tmp_path):
+    lion, library = api.add_character("lion"), str(tmp_path / "lion.blend")
+    collection = bpy.data.collections.new("Cast")
+    for obj in (lion, *lion.children):
+        collection.objects.link(obj)
+    bpy.data.libraries.write(library, {collection})
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    with bpy.data.libraries.load(library, link=True) as (_, wanted):
+        wanted.collections = ["Cast"]
+    context = bpy.context
+    wanted.collections[0].override_hierarchy_create(
+        context.scene, context.view_layer, do_fully_editable=True
+    )
+    api.generate_herd(context.scene.objects["Lion"], 2, frames=(1, 5))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "herd.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "herd.blend"))
+    follower = bpy.context.scene.objects["Lion 002"]
+    assert len(skins(follower)) == 1 and len(api.reseed_animal(follower).animals) == 2
+
+
 def test_an_animated_guide_leads_a_herd(scene, keyed):
     guide, _ = keyed([0, 6], path="location", frames=[1, 73], interpolation="LINEAR")
     herd = api.generate_herd(api.add_character("lion"), 3, path=guide, frames=(1, 73))
@@ -207,8 +234,18 @@ def test_a_cancel_changes_nothing(scene):
     assert len(bpy.data.objects) == 6
 
 
+def test_a_herd_outlives_its_leader_and_any_animal_can_lead_anew(scene):
+    herd = api.generate_herd(api.add_character("human"), 3, frames=(1, 5))
+    before = state(herd.animals[3])
+    bpy.data.objects.remove(herd.animals[1])
+    with pytest.raises(api.FootfallError, match="leader or its collection was deleted"):
+        api.reseed_animal(herd.animals[2])
+    assert len(api.generate_herd(herd.animals[2], 2, frames=(1, 5)).animals) == 2
+    assert state(herd.animals[3]) == before
+
+
 def test_a_newer_herd_is_refused(scene):
     herd = api.generate_herd(api.add_character("human"), 2, frames=(1, 5))
-    herd.animals[1]["footfall_herd"]["version"] = 2
+    herd.collection["footfall_herd"]["version"] = 2
     with pytest.raises(api.FootfallError, match="newer Footfall"):
         api.reseed_animal(herd.animals[2])

@@ -8,7 +8,7 @@ import pytest
 from footfall import api
 from footfall.batch.cli import main
 from footfall.operators.settings import stored_keywords
-from footfall.scene.actions import fcurves, keys_digest
+from footfall.scene.ownership import likeness
 
 pytestmark = pytest.mark.usefixtures("extension")
 
@@ -19,7 +19,7 @@ def activate(name):
 
 def keys():
     armatures = (obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE")
-    return {a.name: list(map(keys_digest, fcurves(a.animation_data.action))) for a in armatures}
+    return {a.name: likeness(a.animation_data.action) for a in armatures}
 
 
 def test_a_herd_moves_as_the_panel_says_and_its_animals_have_no_settings(scene):
