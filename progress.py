@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import TypeVar
 
@@ -12,6 +12,11 @@ Work = Generator[float, None, Result]
 
 def stage(work: Work[Result], start: float, end: float) -> Work[Result]:
     """`work` as the part of a larger job that runs from `start` to `end`."""
+    return relayed(work, lambda fraction: start + (end - start) * fraction)
+
+
+def relayed(work: Work[Result], step: Callable[[float], float]) -> Work[Result]:
+    """`work`, with each fraction passed through `step`."""
     with closing(work):
         while True:
             try:
@@ -19,7 +24,7 @@ def stage(work: Work[Result], start: float, end: float) -> Work[Result]:
             except StopIteration as done:
                 result: Result = done.value
                 return result
-            yield start + (end - start) * fraction
+            yield step(fraction)
 
 
 def finish(work: Work[Result]) -> Result:

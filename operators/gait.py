@@ -6,30 +6,25 @@ from collections.abc import Generator
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntVectorProperty, StringProperty
+from bpy.props import BoolProperty, IntVectorProperty
 
 from .. import api
 from ..api.gait import GaitResult, generate_gait_steps
-from ..batch import notation
-from ..batch.named import FINDERS
-from ..scene.dials import DIALS
 from ..scene.ownership import gait_player
 from . import layout
 from .base import EditingOperator, Outcome, SteppedOperator, refuse
 from .cast import active_character, picked
 from .live import gait as live
+from .passed import AS_TEXT, as_passed, motion_properties, passed_options
 from .properties import (
     KEYWORDS,
-    OPTIONAL,
     gait_items,
-    gait_properties,
     read_options,
     without,
     write_options,
 )
 from .settings import kind_of, panel_keywords, remember, settings_of, stored_keywords
 
-AS_TEXT = (*FINDERS, "jumps")
 RANGE = ("only_frames",)  # from the panel, this is for Regenerate Range
 
 
@@ -70,26 +65,6 @@ class FOOTFALL_OT_generate_gait(GaitOperator):
         description="Keep the panel's settings in step with the redo panel",
         options={"HIDDEN", "SKIP_SAVE"},
     )
-    path: StringProperty(
-        name="Guide",
-        description="The name of a curve or an animated object, or points as '0,0 0,-8 4,-14'",
-        options={"SKIP_SAVE"},
-    )
-    ground: StringProperty(
-        name="Ground",
-        description="The name of a mesh object or a collection; empty for level ground",
-        options={"SKIP_SAVE"},
-    )
-    look_at: StringProperty(
-        name="Look At",
-        description="The name of an object, or a point as '4,-12,1.5'",
-        options={"SKIP_SAVE"},
-    )
-    jumps: StringProperty(
-        name="Jumps",
-        description="Frames or points, as '60 0,-12'; the guide's markers if not given",
-        options={"SKIP_SAVE"},
-    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         armature = active_character(context)
@@ -105,13 +80,10 @@ class FOOTFALL_OT_generate_gait(GaitOperator):
 
     def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
         given = self.properties
-        for key in OPTIONAL:  # passing `speed` is enough, without `use_speed`
-            if not given.is_property_set(f"use_{key}"):
-                setattr(given, f"use_{key}", given.is_property_set(key))
         kind, settings = api.map_rig(armature).kind, settings_of(armature)
-        options = read_options(given, kind)
+        options = passed_options(given, kind)
         keywords = (
-            panel_keywords(settings, options) if self.from_panel else self._as_passed(options)
+            panel_keywords(settings, options) if self.from_panel else as_passed(given, options)
         )
 
         result = yield from generate_gait_steps(armature, **keywords)
@@ -121,16 +93,6 @@ class FOOTFALL_OT_generate_gait(GaitOperator):
             if options["speed"] is None:
                 given.speed = result.speed_m_s
         self.conclude(armature, result, from_panel=self.from_panel)
-
-    def _as_passed(self, options: dict[str, Any]) -> dict[str, Any]:
-        """What a script leaves unset is left to the guide."""
-        given = self.properties
-        keywords = without(options, (key for key in DIALS if not given.is_property_set(key)))
-        for key, find in FINDERS.items():
-            keywords[key] = find(getattr(given, key)) if getattr(given, key) else None
-        if given.is_property_set("jumps"):
-            keywords["jumps"] = notation.jumps(given.jumps)
-        return keywords
 
     def draw(self, context: bpy.types.Context) -> None:
         armature = active_character(context)
@@ -144,9 +106,7 @@ class FOOTFALL_OT_generate_gait(GaitOperator):
                 draw(body, form)
 
 
-FOOTFALL_OT_generate_gait.__annotations__ |= gait_properties(
-    _gaits, clamp=False, extra=lambda _key: {"options": {"SKIP_SAVE"}}
-)
+FOOTFALL_OT_generate_gait.__annotations__ |= motion_properties(_gaits)
 
 
 class FOOTFALL_OT_regenerate_range(GaitOperator):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.props import IntProperty
+from bpy.props import BoolProperty, IntProperty
 
 from ..api.herd import HerdResult, generate_herd_steps, reseed_animal_steps
+from ..api.rig import map_rig
 from ..errors import FootfallError
 from ..motion.herding.herd import LAYOUT
 from ..progress import Work
@@ -16,6 +17,8 @@ from ..scene.preset_format import MAX_SEED
 from .base import EditingOperator, Outcome, SteppedOperator
 from .cast import active_character
 from .herd_settings import herd_properties, read_layout
+from .passed import AS_TEXT, as_passed, motion_properties, passed_options
+from .properties import KEYWORDS, gait_items
 from .settings import settings_of, stored_keywords
 
 # By the leader's `session_uid`. They are not saved in the file.
@@ -43,26 +46,36 @@ class FOOTFALL_OT_generate_herd(HerdOperator):
     bl_label = "Generate Herd"
     bl_options = {"UNDO"}  # a redo panel would generate every animal on each move of a slider
 
-    seed: IntProperty(
-        name="Seed", description="Which herd; the panel's if not given", options={"SKIP_SAVE"}
+    from_panel: BoolProperty(
+        description="Take everything from the leader's settings", options={"HIDDEN", "SKIP_SAVE"}
     )
 
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        # A caller that names any property is a script, and gets nothing from the panel.
+        if not any(map(self.properties.is_property_set, (*LAYOUT, *KEYWORDS, *AS_TEXT))):
+            self.from_panel = True
+        return super().invoke(context, event)
+
     def steps(self, armature: bpy.types.Object) -> Work[None]:
-        leader = leader_of(armature)
-        settings, given = settings_of(leader), self.properties
-        asked: dict[str, Any] = {
-            k: getattr(given, k) for k in (*LAYOUT, "seed") if given.is_property_set(k)
-        }
-        keywords = stored_keywords(leader) | read_layout(settings, asked)
+        leader, given = leader_of(armature), self.properties
+        settings = settings_of(leader)
+        if self.from_panel:
+            keywords = stored_keywords(leader) | read_layout(settings, "herd_")
+        else:
+            options = passed_options(given, map_rig(leader).kind)
+            keywords = as_passed(given, options) | read_layout(given, "")
         del keywords["new_action"]
         result = yield from generate_herd_steps(leader, **keywords)
-        for key, value in asked.items():
-            setattr(settings, key if key == "seed" else f"herd_{key}", value)
         settings.live = False  # which would take the leader out of step with its herd
         self.report({"INFO"}, f"{len(result.animals)} animals")
         self.conclude(result)
 
 
+def _gaits(_properties: Any, _context: bpy.types.Context | None) -> Any:
+    return gait_items(None)
+
+
+FOOTFALL_OT_generate_herd.__annotations__ |= motion_properties(_gaits)
 FOOTFALL_OT_generate_herd.__annotations__ |= herd_properties("", clamp=False, options={"SKIP_SAVE"})
 
 

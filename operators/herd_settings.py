@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 from bpy.props import FloatProperty, IntProperty
@@ -50,8 +49,8 @@ def herd_properties(prefix: str, *, clamp: bool, **extra: Any) -> dict[str, Any]
     return {prefix + key: made for key, made in properties.items()}
 
 
-def read_layout(settings: Any, given: Mapping[str, Any]) -> dict[str, Any]:
-    """As keywords for `api.generate_herd`. What is given beats the settings."""
-    layout = {key: getattr(settings, f"herd_{key}") for key in LAYOUT} | dict(given)
+def read_layout(source: Any, prefix: str) -> dict[str, Any]:
+    """As keywords for `api.generate_herd`."""
+    layout = {key: getattr(source, prefix + key) for key in LAYOUT}
     layout |= {key: as_typed(value) for key, value in layout.items() if type(value) is float}
     return layout | {key: layout[key] or None for key in ("width_m", "spacing_m")}

@@ -28,8 +28,12 @@ class FOOTFALL_OT_save_shot(bpy.types.Operator):
     filepath: StringProperty(
         name="File Path", description="The .toml to write", subtype="FILE_PATH"
     )
-    filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    filter_glob: StringProperty(
+        description="The files to list", default="*.toml", options={"HIDDEN"}
+    )
+    check_existing: BoolProperty(
+        description="Warn before replacing a file", default=True, options={"HIDDEN"}
+    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         if not self.filepath:

@@ -9,12 +9,11 @@ import pickle
 import signal
 import sys
 import traceback
-from contextlib import closing
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from ...errors import FootfallError
-from ...progress import Work, finish
+from ...progress import Work, finish, relayed
 from ..runtime import import_bpy
 from .task import ALIVE, DELIVERED, FOLDER_VARIABLE, OUTCOME, PACKAGE, PULSE, TASK, Outcome
 
@@ -53,15 +52,11 @@ def pulse(*, delivered: bool = False) -> None:
 
 
 def pulsed(work: Work[Result]) -> Work[Result]:
-    with closing(work):
-        while True:
-            try:
-                fraction = next(work)
-            except StopIteration as done:
-                result: Result = done.value
-                return result
-            pulse()
-            yield fraction
+    def step(fraction: float) -> float:
+        pulse()
+        return fraction
+
+    return relayed(work, step)
 
 
 def pulsing(work: Work[Result]) -> Result:

@@ -25,10 +25,10 @@ def keys():
 def test_a_herd_moves_as_the_panel_says_and_its_animals_have_no_settings(scene):
     scene.frame_end = 48
     settings = api.add_character("lion").footfall
-    settings.gait, settings.live = "trot", True
+    settings.gait, settings.live, settings.herd_count = "trot", True, 4
     assert not bpy.ops.footfall.reseed_animal.poll()
-    assert bpy.ops.footfall.generate_herd(count=4, seed=2) == {"FINISHED"}
-    assert (settings.herd_count, settings.seed, settings.live) == (4, 2, False)
+    assert bpy.ops.footfall.generate_herd(from_panel=True) == {"FINISHED"}
+    assert not settings.live
     follower = scene.objects["Lion 004"]
     assert api.check_motion(follower).duty["LH"] < 0.55
     assert (follower.footfall.live, follower.footfall.gait) == (False, "auto")
@@ -44,7 +44,7 @@ def test_a_herd_moves_as_the_panel_says_and_its_animals_have_no_settings(scene):
     with pytest.raises(RuntimeError, match="leads the herd"):
         bpy.ops.footfall.remove_animal()
     activate("Lion 004")
-    bpy.ops.footfall.generate_herd()
+    bpy.ops.footfall.generate_herd(from_panel=True)
     assert keys() == after
 
 
@@ -58,7 +58,7 @@ def test_a_saved_shot_bakes_to_just_what_the_scene_played(scene, tmp_path):
     api.add_character("horse")
     bpy.ops.footfall.generate_gait(gait="trot")  # which the panel's settings do not say
     api.add_character("human")
-    bpy.ops.footfall.generate_herd(count=4)
+    bpy.ops.footfall.generate_herd(count=4, gait="run", path="0,0 3,-20", width_m=3)
     activate("Human 002")
     bpy.ops.footfall.reseed_animal()
     activate("Human 003")
@@ -72,6 +72,7 @@ def test_a_saved_shot_bakes_to_just_what_the_scene_played(scene, tmp_path):
     cast = {one["object"]: one for one in tomllib.loads(path.read_text("utf-8"))["character"]}
     assert cast["Horse"] == {"object": "Horse", "generate": False}
     assert (cast[name]["crouch"], cast["Human"]["count"]) == (0.3, 4)
+    assert (cast["Human"]["gait"], cast["Human"]["path"]) == ("run", [[0, 0], [3, -20]])
     assert main(["render", str(path), "--check"]) == 0
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out/my shot_baked.blend"))
     assert keys() == played
