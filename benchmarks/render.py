@@ -38,6 +38,7 @@ bpy.ops.render.render(animation=True)
 def one_round(folder: Path) -> list[float]:
     # With compiled bytecode, as an installed package has.
     variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder)}
+    variables["PWD"] = str(folder)  # which Blender 4.5 trusts over the real working folder
     options = {"cwd": folder, "env": variables, "check": True, "capture_output": True}
     ours = ("-m", "footfall", "render", "shot.toml")
     shutil.rmtree(folder / "out", ignore_errors=True)

@@ -1,4 +1,4 @@
-"""The child process: carry out one task with bpy, and leave its outcome in the task's folder."""
+"""The child process: carry out a task with bpy, and leave its outcome in the task's folder."""
 
 from __future__ import annotations
 
@@ -27,17 +27,19 @@ _parent = 0
 def main() -> NoReturn:
     global _folder, _parent
     _folder = Path(os.environ[FOLDER_VARIABLE])
-    _parent, task = pickle.loads((_folder / TASK).read_bytes())
     if sys.platform == "linux":  # or a killed run would go on rendering behind the next one
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    try:
-        pulse()
-        import_bpy()
-        module = importlib.import_module(f"{PACKAGE}.batch.{task.module}")
-        result = getattr(module, task.function)(*task.arguments)
-    except Exception as error:
-        abort(error)
-    _leave(Outcome(result))
+    while True:
+        _parent, task = pickle.loads((_folder / TASK).read_bytes())
+        try:
+            pulse()
+            import_bpy()
+            module = importlib.import_module(f"{PACKAGE}.batch.{task.module}")
+            _report(Outcome(getattr(module, task.function)(*task.arguments)))
+        except Exception as error:
+            abort(error)
+        if not (task.prepares and os.read(0, 1)):  # a byte says that there is a next task
+            _leave()
 
 
 def pulse(*, delivered: bool = False) -> None:
@@ -69,10 +71,14 @@ def abort(error: Exception) -> NoReturn:
         message = str(error).removeprefix("Error: ").strip()
     else:
         message = "".join(traceback.format_exception(error, limit=-3)).strip()
-    _leave(Outcome(error=message, is_bad_input=isinstance(error, FootfallError)))
+    _report(Outcome(error=message, is_bad_input=isinstance(error, FootfallError)))
+    _leave()
 
 
-def _leave(outcome: Outcome) -> NoReturn:
+def _report(outcome: Outcome) -> None:
     assert _folder
     (_folder / OUTCOME).write_bytes(pickle.dumps(outcome))
+
+
+def _leave() -> NoReturn:
     os._exit(0)  # Blender's own teardown is slow after a large scene, and can hang in 4.5

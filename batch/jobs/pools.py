@@ -38,6 +38,7 @@ class Processes:
         self._count, self._patience = count, patience
         self._waiting: list[tuple[int, Ticket, Task]] = []
         self._running: dict[Ticket, Child] = {}
+        self._spare: list[Child] = []  # those that finished on the last poll
 
     def shares(self, frames: int) -> int:
         return min(self._count, frames)
@@ -48,14 +49,17 @@ class Processes:
     def finished(self) -> list[tuple[Ticket, Outcome]]:
         while self._waiting and len(self._running) < self._count:
             _, ticket, task = heapq.heappop(self._waiting)
-            self._running[ticket] = Child(task, self._patience)
+            spare = self._spare.pop() if self._spare else None
+            is_taken = spare and spare.take_on(task)
+            self._running[ticket] = spare if spare and is_taken else Child(task, self._patience)
+        while self._spare:
+            self._spare.pop().close()
         done = [(t, outcome) for t, child in self._running.items() if (outcome := child.poll())]
-        for ticket, _ in done:
-            del self._running[ticket]
+        self._spare = [self._running.pop(ticket) for ticket, _ in done]
         return done
 
     def close(self) -> None:
-        for child in self._running.values():
+        for child in (*self._running.values(), *self._spare):
             child.close()
 
 

@@ -35,7 +35,8 @@ class Child:
         if outcome is None:
             return None
         delivered = DELIVERED in (self._folder / files.PULSE).read_bytes()
-        self.close()
+        if outcome.error or not self._task.prepares:
+            self.close()
         self._in_vain = 1 if delivered else self._in_vain + 1
         if not outcome.error or outcome.is_bad_input or self._in_vain > self._patience.retries:
             return replace(outcome, setbacks=tuple(self._setbacks))
@@ -43,33 +44,50 @@ class Child:
         self._start()
         return None
 
+    def take_on(self, task: Task) -> bool:
+        """After its outcome. If it cannot, it is closed."""
+        if self._process.poll() is not None or task.prepares:
+            self.close()
+            return False
+        self._task, self._setbacks, self._in_vain = task, [], 0
+        (self._folder / files.OUTCOME).unlink()
+        self._hand_over()
+        assert self._process.stdin
+        with suppress(OSError):  # if it has just died, the next poll starts another
+            self._process.stdin.write(files.ALIVE)
+        return True
+
     def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        with self._process:
+            self._process.kill()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _start(self) -> None:
         folder = self._folder = Path(tempfile.mkdtemp(prefix="footfall-"))
-        (folder / files.TASK).write_bytes(pickle.dumps((os.getpid(), self._task)))
-        (folder / files.PULSE).touch()
+        self._hand_over()
         # Its own temporary files then go with the folder, however it ends.
         variables = dict.fromkeys((FOLDER_VARIABLE, "TMPDIR", "TEMP", "TMP"), str(folder))
         with (folder / files.LOG).open("wb") as log:
             self._process = subprocess.Popen(
                 _command(),
-                stdin=subprocess.DEVNULL,
+                bufsize=0,
+                stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
                 env=os.environ | variables,
             )
+
+    def _hand_over(self) -> None:
+        (self._folder / files.TASK).write_bytes(pickle.dumps((os.getpid(), self._task)))
+        (self._folder / files.PULSE).write_bytes(b"")
         self._pulses, self._heard_at = 0, time.monotonic()
 
     def _attempt(self) -> Outcome | None:
         status, now = self._process.poll(), time.monotonic()
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # not there, or not whole yet
+            outcome: Outcome = pickle.loads((self._folder / files.OUTCOME).read_bytes())
+            return outcome
         if status is not None:
-            with suppress(OSError, EOFError, pickle.UnpicklingError):
-                outcome: Outcome = pickle.loads((self._folder / files.OUTCOME).read_bytes())
-                return outcome
             return Outcome(error=f"Blender {_ending(status)}.{self._last_words()}")
         if (pulses := (self._folder / files.PULSE).stat().st_size) != self._pulses:
             self._pulses, self._heard_at = pulses, now

@@ -19,6 +19,7 @@ class Task:
     module: str  # within `batch`
     function: str
     arguments: tuple[Any, ...]
+    prepares: bool = False  # its process may go on to a task that does not, which saves a start
 
 
 @dataclass(frozen=True)

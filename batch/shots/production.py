@@ -78,7 +78,8 @@ class Production:
     def _run(
         self, module: str, function: str, each: Sequence[tuple[Any, ...]]
     ) -> Generator[Sequence[Task], Sequence[Outcome], list[Any]]:
-        outcomes = yield [Task(f"shots.{module}", function, (*one, self._force)) for one in each]
+        name, prepares = f"shots.{module}", function == "bake"
+        outcomes = yield [Task(name, function, (*one, self._force), prepares) for one in each]
         return self.report.results_of(outcomes)
 
     def _baked(self) -> Generator[Sequence[Task], Sequence[Outcome], ledger.Receipt]:
