@@ -26,6 +26,7 @@ def protect_input(source: Path, output: Path, force: bool) -> None:
 def require_character(source: str) -> None:
     """A species, or a file that is there."""
     if Path(source).suffix:
+        _require_rigged_kind(Path(source))
         require_file(Path(source))
     elif source.lower() not in SPECIES:
         raise FootfallError(
@@ -50,10 +51,14 @@ def load_character(
     """As `open_character`, from any kind of file. An imported one's animations are stashed."""
     if path.suffix.lower() == ".blend":
         return open_character(path, name, option)
-    if path.suffix.lower() not in INPUTS:
-        raise FootfallError(f"'{path}' is not a rigged file. Give one of: {' '.join(INPUTS)}")
+    _require_rigged_kind(path)
     importers.load_at_rest(path, bvh_unit_m)
     return _find_character(path, name, option)
+
+
+def _require_rigged_kind(path: Path) -> None:
+    if path.suffix.lower() not in INPUTS:
+        raise FootfallError(f"'{path}' is not a rigged file. Give one of: {' '.join(INPUTS)}")
 
 
 def _find_character(path: Path, name: str | None, option: str) -> bpy.types.Object:

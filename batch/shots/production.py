@@ -38,11 +38,8 @@ class Production:
         report.output = outputs.movie or outputs.stills
         with report.noting_failure():
             facts = yield from self._baked()
-            report.baked, report.frames, self._picture = (
-                outputs.baked,
-                facts["frames"],
-                facts["picture"],
-            )
+            self._picture = facts["picture"]
+            report.baked, report.frames = outputs.baked, facts["frames"]
             report.warnings, report.problems = facts["warnings"], facts["problems"]
             frames = range(facts["frames"][0], facts["frames"][1] + 1)
             movie = outputs.movie
@@ -114,10 +111,8 @@ class Production:
         each = [(self.shot.outputs, self._picture, frame)]
         ((seconds, warnings),) = yield from self._run("rendering", "try_frame", each)
         report.add_warnings("render", warnings)
-        report.frame_s, report.expected_s = (
-            round(seconds, 3),
-            round(seconds * max(missing - 1, 0), 1),
-        )
+        report.frame_s = round(seconds, 3)
+        report.expected_s = round(seconds * max(missing - 1, 0), 1)
         report.status = "checked"
 
 
