@@ -30,12 +30,21 @@ def compositor_trees() -> list[bpy.types.NodeTree]:
 
 
 def render_animation(scene: bpy.types.Scene, first: int, last: int) -> None:
-    """Where it can, this leaves the scene's own range for the drivers that read it."""
+    """The scene keeps its own range, which drivers read, and which pads a stamped frame number."""
     if bpy.app.version >= (5, 0):
         bpy.ops.render.render(animation=True, frame_start=first, frame_end=last)
-    else:
-        scene.frame_start, scene.frame_end = first, last
+        return
+    own = scene.frame_start, scene.frame_end
+
+    def restore(*_: object) -> None:  # by now the render has taken its range
+        scene.frame_start, scene.frame_end = own
+
+    scene.frame_start, scene.frame_end = first, last
+    bpy.app.handlers.render_init.append(restore)
+    try:
         bpy.ops.render.render(animation=True)
+    finally:
+        bpy.app.handlers.render_init.remove(restore)
 
 
 def drop_panel_settings(obj: bpy.types.Object) -> None:
