@@ -5,6 +5,7 @@ from .characters import add_character
 from .check import check_motion
 from .clean import clean_curves
 from .export import export_clip
+from .fingers import finger_walk
 from .gait import generate_gait
 from .gait_set import export_gait_set
 from .herd import generate_herd, reseed_animal
@@ -21,6 +22,7 @@ __all__ = [
     "clean_curves",
     "export_clip",
     "export_gait_set",
+    "finger_walk",
     "fix_foot_sliding",
     "generate_gait",
     "generate_herd",

@@ -52,6 +52,7 @@ class Request:
     look_at: Any = None
     loop: bool = False
     seed: Any = 0
+    strike: Any = None
     phase_offsets: Any = None
     controls: Mapping[str, Any] = field(default_factory=dict)  # by each name in RANGES
 
@@ -107,6 +108,7 @@ def _from_keys(request: Request, keys: GuideKeys, guide_name: str, setting: Sett
             numbers[name] = keyed.numbers(name, given, RANGES[name], setting)
     speed = numbers.pop("speed", None)
     opening: dict[str, Any] = {name: _opening(values) for name, values in numbers.items()}
+    opening |= {"strike": request.strike, "phase_offsets": request.phase_offsets}
 
     def gait(name: Any) -> str:
         kind, owner = setting.mapped.rig.map.kind, setting.armature.name
@@ -125,7 +127,7 @@ def _from_keys(request: Request, keys: GuideKeys, guide_name: str, setting: Sett
         gaits=keyed.steps(*source("gait"), gait, setting),
         leads=keyed.steps(*source("lead"), _lead, setting),
         speed_m_s=speed,
-        controls=Controls(**opening, phase_offsets=request.phase_offsets, seed=request.seed),
+        controls=Controls(**opening, seed=request.seed),
         keyed={name: values for name, values in numbers.items() if values.varies},
         start=_ending("start", request.start),
         end=_ending("end", request.end),

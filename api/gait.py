@@ -75,6 +75,8 @@ def generate_gait(
     look: Amount = None,
     freeze: Amount = None,
     facing: Amount = None,
+    limp: Amount = None,
+    strike: str | None = None,
     phase_offsets: Mapping[str, float] | None = None,
     new_action: bool = False,
     clean_error_m: float | None = None,

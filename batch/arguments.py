@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..cpg.gaits import GAIT_NUMBERS
 from ..ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE
-from ..motion.controls import RANGES
+from ..motion.controls import RANGES, STRIKES
 from ..motion.direction import ENDINGS
 from ..rigs.species import SPECIES
 from ..scene.dials import DIAL_DEFAULTS, DIALS
@@ -79,6 +79,7 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add("--gait", type=gait, help=f"{', '.join(GAIT_NUMBERS)} (default auto)")
     add("--speed", type=amount, metavar="M_S", help="metres a second (default: natural)")
     add("--lead", type=lead, metavar="{left,right}", help="the last forefoot to land")
+    add("--strike", type=str.lower, choices=STRIKES, help="how a biped lands (default: by gait)")
     _add_frames(parser, "default: {} {}, or the file's range".format(*DEFAULT_FRAMES))
     parser.add_argument(
         "--fps", type=typed.fps, help="as 30 or 30000/1001 (default: 24, or the file's)"

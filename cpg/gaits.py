@@ -18,11 +18,18 @@ GAIT_NUMBERS = {
     "bound": 9,
     "pronk": 10,
     "run": 11,
+    "happy_walk": 12,
+    "tiptoe": 13,
+    "limp": 14,
+    "fast_run": 15,
+    "hop": 16,
+    "long_hop": 17,
 }
 LEADS = ("left", "right")
 # The strides into and out of a jump, and a quadruped's walk backward. They have no number,
 # because no animator chooses them.
 JUMP, BACK = "jump", "back"
+LIMP, HOPS = "limp", ("hop", "long_hop")
 
 # Touchdowns as fractions of a stride.
 _TOUCHDOWNS = {
@@ -40,7 +47,10 @@ _TOUCHDOWNS = {
         BACK: {"LH": 0.0, "LF": 0.45, "RH": 0.5, "RF": 0.95},
         JUMP: {"LH": 0.0, "LF": 0.56, "RH": 0.05, "RF": 0.66},
     },
-    "biped": {name: {"L": 0.0, "R": 0.5} for name in ("walk", "run", JUMP)},
+    "biped": {
+        name: {"L": 0.0, "R": 0.012 if name in HOPS else 0.5}
+        for name in ("walk", "run", "happy_walk", "tiptoe", LIMP, "fast_run", *HOPS, JUMP)
+    },
 }
 # The last forefoot to land in the rows above. The other gaits are the same on both leads.
 _LEAD_AS_WRITTEN = {
@@ -56,7 +66,7 @@ _ALIASES = {"quadruped": ("auto", "gallop"), "biped": ("auto",)}
 
 
 def gait_names(kind: str) -> tuple[str, ...]:
-    """The gaits of a "quadruped" or a "biped", slowest first."""
+    """The gaits of a "quadruped" or a "biped", in the order of the menu."""
     return tuple(name for name in GAIT_NUMBERS if name in (*_TOUCHDOWNS[kind], *_ALIASES[kind]))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import FootfallError
+from ..errors import FootfallError, brief
 
 RANGES = {
     "stride_length": (0.25, 2.0),
@@ -29,7 +29,9 @@ RANGES = {
     "look": (0.0, 1.0),
     "freeze": (0.0, 1.0),
     "facing": (-3600.0, 3600.0),
+    "limp": (-1.0, 1.0),
 }
+STRIKES = ("heel", "midfoot", "forefoot")
 FULL_CROUCH = 0.22  # in hip heights
 # Blender stores a slider as float32, which can lie just outside its own limit.
 _FLOAT32_SLACK = 1e-6
@@ -52,6 +54,8 @@ class Controls:
     look: float = 1.0  # towards the target, if there is one
     freeze: float = 0.0  # from 0.5, a stop holds mid-step with a forefoot raised
     facing: float = 0.0  # degrees to the left of the way ahead
+    limp: float = 0.7  # how much the gait of that name spares the left leg; below 0, the right
+    strike: str | None = None  # one of STRIKES; None is the gait's own
     crouch: float = 0.0
     variation: float = 0.0
     duty: float | None = None
@@ -64,6 +68,10 @@ class Controls:
             if name != "duty" or value is not None:
                 object.__setattr__(self, name, require_number(name, value, low, high))
         require_whole("seed", self.seed, -(2**63), 2**63)
+        if not isinstance(self.strike, str | None) or self.strike not in (None, *STRIKES):
+            raise FootfallError(
+                f"strike must be {', '.join(map(repr, STRIKES))} or None, not {brief(self.strike)}."
+            )
         if not isinstance(self.phase_offsets, Mapping | None):
             raise FootfallError(
                 f"phase_offsets must give a fraction by leg, such as {{'LF': 0.25}}, "

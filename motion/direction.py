@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -52,6 +53,20 @@ class Pin(NamedTuple):
     heading_rad: float
     near_s: float  # when it was last trodden on, to tell one lap from another
     touchdown_s: float | None = None  # None leaves the timing to the gait
+
+
+class Tread(NamedTuple):
+    """One step of a biped, as it was performed."""
+
+    leg: str
+    touchdown_s: float
+    liftoff_s: float
+    gait: str
+    length: float = 1.0  # from the last footfall, in the gait's own steps or hops
+    limp: float = 0.0  # as the control of that name
+    # The foot's pitch, heel up, as it lands and as it lifts. NaN is the gait's own.
+    landing_rad: float = math.nan
+    lifting_rad: float = math.nan
 
 
 class Prints(NamedTuple):
@@ -106,6 +121,9 @@ class Direction:
     retake: Retake | None = None
     loop: bool = False  # one steady stride of whole frames, which lasts `duration_s`
     phase: float = 0.0  # in strides, from 0 to 1: how far out of step it is with one at 0
+    # Two or more, of each foot in turn. They take the place of the gaits, speed, jumps and pins.
+    treads: tuple[Tread, ...] = ()
+    start_m: float = 0.0  # how far along the guide the treads have come at time 0
 
     def frame(self, time_s: float) -> int:
         """The nearest frame within the performance, for messages."""

@@ -22,6 +22,7 @@ from .posing.perform import perform
 from .posing.strain import strain_notices
 from .stepping.score import Score, compose, drive_for
 from .stride import Scale, resolved
+from .treading.compose import compose_treads
 
 FEWEST_LOOP_FRAMES = 3
 RECORD_KEYS_PER_TICK = 4
@@ -62,9 +63,13 @@ def shoot(rig: Rig, direction: Direction, times_s: Floats) -> Work[Shot]:
     warnings: tuple[Notice, ...] = ()
     if direction.loop and direction.controls.variation:
         warnings = (Notice("loop_variation", None, "A one-stride loop has no variation."),)
-    plan = plan_performance(rig, _steadied(direction) if direction.loop else direction)
-    yield 0.05
-    score = compose(plan, drive_for(plan))
+    if direction.treads:
+        score = compose_treads(rig, direction)
+        plan = score.plan
+    else:
+        plan = plan_performance(rig, _steadied(direction) if direction.loop else direction)
+        yield 0.05
+        score = compose(plan, drive_for(plan))
     yield 0.1
     clip, miss_m, brushes = yield from stage(perform(score, times_s), 0.1, 1)
     found = (*plan.notices, *score.notices, *brushes, *strain_notices(score, clip, miss_m))

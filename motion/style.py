@@ -4,6 +4,7 @@ Angles are degrees and lengths are hip heights, so that a style fits any size. A
 overrides the gait that it is `like`, or else the file's `[base]`. Its `slow` and `fast` tables hold
 amounts that are added as the speed goes from the natural one to their `speed` times that.
 `[leap]` holds the poses of a jump's flight, and `[gaits.jump]` the strides either side of it.
+A gait's `lame` table is how it looks in a full limp, with the legs as `sore` and `sound`.
 A file that is `like` another holds only what differs.
 """
 
@@ -17,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import FootfallError
-from ..rigs.rig_map import is_fore
+from ..rigs.rig_map import LEGS, is_fore
 from .adapting import adapted_leg, mixed, sources
 
 FOLDER = Path(__file__).parent / "styles"
@@ -86,6 +87,8 @@ class TrunkStyle:
     rock: float = 0.0  # 1 lets each end bounce on its own legs; 0 keeps the trunk level
     rear: Wave = STILL  # the shoulders' rise and the hips' fall, once a stride
     surge: Wave = STILL  # forward, twice a stride
+    lunge: Wave = STILL  # forward, once a stride
+    bow: Wave = STILL  # the whole trunk's lean, once a stride
     lean: float = 0.0
     pelvis_tilt: float = 0.0
     arch: float = 0.0  # rounding of the back
@@ -127,7 +130,20 @@ class ArmStyle:
     swing: Wave = STILL
     elbow: float = 0.0
     elbow_swing: Wave = STILL
+    wrist: float = 0.0
     wrist_swing: Wave = STILL
+
+
+@dataclass(frozen=True)
+class Lurch:
+    """What the body does to spare one leg. Each wave is a single pulse in that leg's stride."""
+
+    tilt: Wave = STILL  # the chest, over that side
+    hike: Wave = STILL  # that hip, up
+    bow: Wave = STILL
+    nod: Wave = STILL
+    dip: Wave = STILL
+    guard: float = 0.0  # how much that arm is held out, bent and still
 
 
 @dataclass(frozen=True)
@@ -138,10 +154,12 @@ class GaitStyle:
     neck: NeckStyle
     tail: TailStyle
     arms: ArmStyle
-    legs: Mapping[str, LegStyle]  # "hind", and "fore" if any
+    legs: Mapping[str, LegStyle]  # "hind", "fore" if any, and by name those of a limp
+    spare_L: Lurch = field(default_factory=Lurch)
+    spare_R: Lurch = field(default_factory=Lurch)
 
     def leg(self, name: str) -> LegStyle:
-        return self.legs["fore" if is_fore(name) else "hind"]
+        return self.legs.get(name) or self.legs["fore" if is_fore(name) else "hind"]
 
 
 @dataclass(frozen=True)
@@ -179,9 +197,11 @@ class Style:
     def springs(self, gait: str) -> bool:
         return bool(self.tables[gait].get("trunk", {}).get("spring"))
 
-    def by_speed(self, gait: str) -> dict[float, GaitStyle]:
+    def by_speed(self, gait: str, sore: str | None = None) -> dict[float, GaitStyle]:
         """The gait as it looks at some multiples of its natural speed, slowest first."""
         table = self.tables[gait]
+        if sore:
+            return {1.0: _lame_style(table, self.roles, sore)}
         found = {1.0: _gait_style(table, self.roles)}
         for changes in (dict(table[pace]) for pace in ("slow", "fast") if pace in table):
             if speed := changes.pop("speed", None):
@@ -221,7 +241,10 @@ def load_style(name: str, kind: str, roles: Roles) -> Style:
     tables = {"base": data["base"]}
     for gait, table in data["gaits"].items():
         # Footfalls belong to one gait, whatever others look like it.
-        tables[gait] = _merged(tables[table.get("like", "base")] | {"touchdowns": {}}, table)
+        model = tables[table.get("like", "base")] | {"touchdowns": {}}
+        if table.get("one_pace"):  # the model's `slow` and `fast` would not fit its keys
+            model = model | {"slow": {}, "fast": {}}
+        tables[gait] = _merged(model, table)
     # Forelegs land first, and it is one of them that a freeze holds up.
     first, last = (
         sources(tables["walk"][ENDS[end]]["swing"], roles[end], fore=bool(end))
@@ -255,6 +278,16 @@ def _gait_style(table: Mapping[str, Any], roles: Roles) -> GaitStyle:
             for end, own in zip(ENDS, roles, strict=False)
         },
     )
+
+
+def _lame_style(table: Mapping[str, Any], roles: Roles, sore: str) -> GaitStyle:
+    lame = table["lame"]
+    look, legs = _gait_style(_merged(dict(table), lame), roles), {}
+    for leg in LEGS["biped"]:
+        own = _merged(table["hind"], lame["sore" if leg == sore else "sound"])
+        legs[leg] = LegStyle(**adapted_leg(own, roles[0], fore=False))
+    spared: dict[str, Any] = {f"spare_{sore}": Lurch(**lame["lurch"])}
+    return replace(look, legs=legs, **spared)
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -26,11 +26,11 @@ NATURAL_SLACK = 0.016
 LEAD_PRICE = 0.02  # in that slack, for each unit of lead
 
 
-def fitted_styles(rig: Rig, gait: str) -> dict[float, GaitStyle]:
+def fitted_styles(rig: Rig, gait: str, sore: str | None = None) -> dict[float, GaitStyle]:
     """`Style.by_speed`, for this rig."""
     style, leg = style_of(rig), rig.map.hind_legs[0]
-    styles = style.by_speed(gait)
-    if rig.map.kind != "biped" or style.springs(gait) or rig.map.stands_on != "soles":
+    styles = style.by_speed(gait, sore)
+    if rig.map.kind != "biped" or style.springs(gait) or rig.map.stands_on != "soles" or sore:
         return styles
     timing, (vault, peak) = style.timing(gait), styles[1].hips.vault
     leads = styles[1].leg(leg).ahead + LEADS

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from bpy.types import Object, UILayout
 
-from ..cpg.gaits import has_lead
+from ..cpg.gaits import LIMP, has_lead
 from ..rigs.rig_map import LEGS
 from ..scene import guide as guides
 from .properties import OPTIONAL
@@ -90,6 +90,10 @@ def draw_gait(layout: UILayout, form: Form) -> None:
     if form.kind == "quadruped":
         matters = form.holds("gait") or has_lead(values.gait)
         control(split_column(column, active=matters), form, "lead")
+    else:
+        if form.holds("gait") or form.holds("limp") or values.gait == LIMP:
+            control(column, form, "limp")
+        column.prop(values, "strike")
     output = column.column(heading="Output", align=True)
     output.prop(values, "in_place")
     output.prop(values, "loop")

@@ -28,7 +28,7 @@ from ..scene.frames import MAX_KEYS_PER_FRAME
 from ..scene.preset_format import MAX_SEED, MAX_SPEED_M_S
 
 OPTIONAL = ("speed", "frames", "duty", "phase_offsets", "clean_error_m", "arrive", "only_frames")
-MENUS = ("lead", "start", "end")  # in which "auto" stands for None
+MENUS = ("lead", "start", "end", "strike")  # in which "auto" stands for None
 GAIT_HELP = {
     "auto": "The gait that suits the speed and the body's size",
     "walk": "Always a foot on the ground",
@@ -42,11 +42,23 @@ GAIT_HELP = {
     "bound": "Both hind legs, then both forelegs",
     "pronk": "All four legs together",
     "run": "A moment in the air after each step",
+    "happy_walk": "A bouncing walk on bent knees, with swinging arms",
+    "tiptoe": "Creeping on the balls of the feet",
+    "limp": "Sparing one leg; Limp says which, and how much",
+    "fast_run": "A sprint on the forefeet",
+    "hop": "Both feet together",
+    "long_hop": "Both feet together, from a deep crouch and a long way",
 }
 LEAD_ITEMS = (
     ("auto", "Auto", "Let Footfall choose", 0),
     ("left", "Left", "The left forefoot lands last", 1),
     ("right", "Right", "The right forefoot lands last", 2),
+)
+STRIKE_ITEMS = (
+    ("auto", "Auto", "As suits the gait", 0),
+    ("heel", "Heel", "The heel lands first", 1),
+    ("midfoot", "Midfoot", "The foot lands flat", 2),
+    ("forefoot", "Forefoot", "The ball of the foot lands first", 3),
 )
 START_ITEMS = (
     ("auto", "Auto", "Already moving, unless the speed starts at zero", 0),
@@ -87,6 +99,7 @@ def gait_properties(
 
     add("gait", EnumProperty, "Gait", "The pattern of footfalls", items=gaits, default=0)
     add("lead", EnumProperty, "Lead", "Which forefoot lands last", items=LEAD_ITEMS)
+    add("strike", EnumProperty, "Strike", "Which part of a biped's foot lands", items=STRIKE_ITEMS)
     # Blender's velocity unit follows the scene's unit scale, and this is metres at any scale.
     speed = {"default": 1.3, "step": 5, **limits(0, MAX_SPEED_M_S), "soft_max": 20}
     add("speed", FloatProperty, "Speed (m/s)", "Ground speed in metres a second", **speed)

@@ -38,5 +38,6 @@ DIALS = {
         "Degrees that the body faces to the left of its way; 90 side-steps, and keys turn it",
         "degrees",
     ),
+    "limp": Dial("Limp", "How much the Limp gait spares the left leg, or below 0 the right"),
 }
 DIAL_DEFAULTS: dict[str, float] = {key: getattr(Controls, key) for key in DIALS}

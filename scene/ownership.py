@@ -23,9 +23,18 @@ Fill = Callable[[bpy.types.Action], Digests]
 
 
 def deliver(
-    armature: bpy.types.Object, label: str, frames: tuple[int, int], fill: Fill, *, new_action: bool
+    armature: bpy.types.Object,
+    label: str,
+    frames: tuple[int, int],
+    fill: Fill,
+    *,
+    new_action: bool,
+    performed: bool = False,
 ) -> bpy.types.Action:
-    """Have `fill` write Footfall's last untouched action on this armature, or else a new one."""
+    """Have `fill` write Footfall's last untouched action on this armature, or else a new one.
+
+    What the animator `performed` cannot be generated again, so it counts as edited from the start.
+    """
     animation = armature.animation_data or armature.animation_data_create()
     action = None if new_action else _rewritable(armature, frames)
     name = f"{armature.name} {label}"
@@ -47,7 +56,7 @@ def deliver(
             player.action_slot = action.slots[0]
             if player != animation:
                 refit(animation, player, old_range, frames)
-    _stamp(armature, action, given_name, {"hash": _hash(action, digests)})
+    _stamp(armature, action, given_name, {"hash": "" if performed else _hash(action, digests)})
     return action
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..cpg.gaits import GAIT_NUMBERS, LEADS, gait_names
 from ..errors import FootfallError, did_you_mean
-from ..motion.controls import RANGES, require_number, require_whole
+from ..motion.controls import RANGES, STRIKES, require_number, require_whole
 from ..rigs.rig_map import LEGS
 from . import toml_text
 from .dials import DIALS
@@ -22,7 +22,7 @@ MAX_SEED = 2**31 - 1  # Blender's integer properties hold no more
 MAX_SPEED_M_S = 1000
 # Where to look and which way to face belong to a shot, and not to a manner of moving.
 STYLE = tuple(key for key in DIALS if key not in ("look", "facing"))
-KEYS = ("gait", "speed", "lead", *STYLE, "seed", "duty", "phase_offsets")
+KEYS = ("gait", "speed", "lead", "strike", *STYLE, "seed", "duty", "phase_offsets")
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ def _option(key: str, value: object) -> object:
             return _choice(key, value, GAIT_NUMBERS)
         case "lead":
             return _choice(key, value, LEADS)
+        case "strike":
+            return _choice(key, value, STRIKES)
         case "speed":
             return require_number(key, value, 0, MAX_SPEED_M_S)
         case "seed":

@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # deap and all that it needs, except numpy, which Blender ships.
 PURE = ("deap==1.4.4", "platformdirs==4.16.0", "pycparser==3.12")
+PURE += ("h11==0.16.0", "ifaddr==0.2.0", "segno==1.6.6")  # for the touch page
 COMPILED = ("cffi==2.1.1", "moocore==0.3.2")
 PYTHONS = ("3.11", "3.13", "3.14")  # Blender 4.5, 5.2, and Linux distributions' builds
 PLATFORMS = (

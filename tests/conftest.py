@@ -27,6 +27,13 @@ def _load(path: Path) -> ModuleType:
 
 rigify_rig = _load(Path(__file__).with_name("rigify_rigs.py")).rigify_rig
 made_rig = _load(Path(__file__).with_name("made_rigs.py")).made_rig
+_hand = _load(Path(__file__).parents[1] / "benchmarks" / "synthetic_hand.py")
+
+
+@pytest.fixture(scope="session")
+def hand() -> ModuleType:
+    """Makes seeded, synthetic touch recordings."""
+    return _hand
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ NOT_SHIPPED = {
     "wheels",
 }
 BUNDLED = ("deap", "moocore", "cffi", "_cffi", "pycparser", "platformdirs")
+BUNDLED += ("h11", "ifaddr", "segno")
 
 USE_THE_EXTENSION = """
 import importlib.util, sys

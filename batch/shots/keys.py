@@ -7,7 +7,7 @@ from typing import Any
 from ...cpg.gaits import GAIT_NUMBERS, LEADS
 from ...errors import FootfallError
 from ...ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE, WORLD_ERRORS_M
-from ...motion.controls import RANGES
+from ...motion.controls import RANGES, STRIKES
 from ...motion.direction import ENDINGS
 from ...motion.herding.herd import MOST_ANIMALS, WIDEST_M
 from ...rigs.rig_map import LEGS
@@ -90,6 +90,7 @@ MOTION: dict[str, Reader] = {
     "look_at": either(str, text, point(3)),
     "start": choice(ENDINGS),
     "end": choice(ENDINGS),
+    "strike": choice(STRIKES),
     "arrive": _FRAME,
     "jumps": several(either(list, point(2, 3), _FRAME), "[60] or [[0, -12]]"),
     **{name: keyable(number(*limits)) for name, limits in RANGES.items()},

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...cpg.gaits import LIMP
 from ...curves import hermite
 from ...rigs.arrays import Floats
 from ..stride import natural_speed_m_s
@@ -69,17 +70,22 @@ class Blend:
         return sum(curves, np.zeros(len(progress)))
 
 
-def blend_looks(course: Course, schedule: Schedule) -> Blend:
-    """By the course's samples."""
+def blend_looks(course: Course, schedule: Schedule, limp: Floats) -> Blend:
+    """By the course's samples, as the control `limp` is."""
     looks, weights = [], []
     for (gait, _), lags, share in zip(
         schedule.patterns, schedule.lags, schedule.shares.T, strict=True
     ):
-        styles = fitted_styles(course.rig, gait)
         pace = course.effort_m_s / natural_speed_m_s(course.rig, gait)
-        for alone, style in zip(np.eye(len(styles)), styles.values(), strict=True):
-            weight = share * np.interp(pace, list(styles), alone)
-            if weight.max() > 1e-9:
-                looks.append(Look(style, lags))
-                weights.append(weight)
+        parts: dict[str | None, Floats] = {None: share}
+        if gait == LIMP:
+            left, right = share * limp.clip(0), share * (-limp).clip(0)
+            parts = {None: share - left - right, "L": left, "R": right}
+        for sore, part in parts.items():
+            styles = fitted_styles(course.rig, gait, sore) if part.any() else {}
+            for alone, style in zip(np.eye(len(styles)), styles.values(), strict=True):
+                weight = part * np.interp(pace, list(styles), alone)
+                if weight.max() > 1e-9:
+                    looks.append(Look(style, lags))
+                    weights.append(weight)
     return Blend(tuple(looks), np.column_stack(weights))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...cpg.gaits import BACK, JUMP, has_lead, touchdowns
+from ...cpg.gaits import BACK, JUMP, LIMP, has_lead, touchdowns
 from ...curves.filters import blur, dilate, filled, latched, runs
 from ...errors import FootfallError, Notice
 from ...rigs.arrays import Bools, Floats, Ints
@@ -46,6 +46,13 @@ class Schedule(NamedTuple):
     shares: Floats  # (samples, patterns)
     notices: tuple[Notice, ...]
 
+    @property
+    def limps(self) -> bool:
+        return any(pattern.gait == LIMP for pattern in self.patterns)
+
+    def share_of(self, gait: str) -> Floats:
+        return self.shares[:, [pattern.gait == gait for pattern in self.patterns]].sum(axis=1)
+
     def stretches(self) -> list[tuple[int, int]]:
         """The first sample of each stretch of one pattern, and which it is."""
         starts = np.r_[0, np.flatnonzero(np.diff(self.current)) + 1]
@@ -69,11 +76,18 @@ def plan_gaits(direction: Direction, course: Course, flights: tuple[Flight, ...]
     starts = starts[(starts == 0) | ~brief | (gaits[starts] == JUMP)]
     chosen = zip(gaits[starts].tolist(), leads[starts].tolist(), strict=True)
     sequence = [Pattern(gait, None if lead == "None" else lead) for gait, lead in chosen]
-    patterns = tuple(dict.fromkeys(sequence))
-    current = np.repeat(list(map(patterns.index, sequence)), np.diff(starts, append=len(gaits)))
+    return schedule_of(direction, course, sequence, starts)._replace(notices=notices)
+
+
+def schedule_of(
+    direction: Direction, course: Course, sequence: Sequence[Pattern], starts: Ints
+) -> Schedule:
+    """Each pattern from its sample on."""
+    patterns, lengths = tuple(dict.fromkeys(sequence)), np.diff(starts, append=len(course.times_s))
+    current = np.repeat(list(map(patterns.index, sequence)), lengths)
     lags = tuple(_touchdowns(course.rig, direction, pattern) for pattern in patterns)
     shares = blur(np.eye(len(patterns))[current], HALF_CHANGE * SAMPLES_PER_TICK)
-    return Schedule(patterns, lags, current, shares, notices)
+    return Schedule(patterns, lags, current, shares, ())
 
 
 def _asked_gaits(direction: Direction, course: Course, keyed_s: Floats) -> Names:

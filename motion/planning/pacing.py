@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...cpg.gaits import LIMP
 from ...curves.filters import blur, dilate
 from ...errors import Notice
 from ...rigs.arrays import Floats
@@ -27,6 +28,7 @@ TALLEST_STEP = {"quadruped": 0.2, "biped": 0.15}
 MOST_VIGOUR = 1.3
 # A walker that picks its own speed has 1 / (1 + this x slope^2) of that on the level.
 TOIL = 4.0
+FULL_SKEW = 0.17
 
 
 class Pacing(NamedTuple):
@@ -36,6 +38,7 @@ class Pacing(NamedTuple):
     duty: Floats
     vigour: Floats  # the oscillators' amplitude: 1 at the natural speed, 0 at a stand
     longest_stance_m: Floats
+    skew: Floats  # in a limp: the duty that the right leg takes over, and how much sooner it lands
     notices: tuple[Notice, ...]
 
 
@@ -57,6 +60,9 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
         natural_m += share * timing.stride * rig.hip_height_m
         longest_m += share * timing.longest_stance * rig.hip_height_m
     duty = np.where(own_duty > 0, own_duty, duty)
+    skew = FULL_SKEW * direction.control("limp", times_s) * schedule.share_of(LIMP)
+    skew *= (np.minimum(duty - 0.1, 0.9 - duty) / FULL_SKEW).clip(0, 1)
+    longest_m /= 1 + np.abs(skew) / duty
 
     # A run's flight has no foot to reach with, so a slope takes less from its stride.
     climb = UPHILL * relief.slope.clip(0, 0.7) - DOWNHILL * relief.slope.clip(-0.7, 0)
@@ -84,7 +90,8 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
         notices = (Notice("stride_limited", frame, message),)
     period = 1 / blur(np.maximum(hz, least_hz), SAMPLES_PER_TICK / 2)
     vigour = np.sqrt(np.minimum(toil * period / natural_m, MOST_VIGOUR)) * ~course.standing
-    return Pacing(period, blur(duty, SAMPLES_PER_TICK / 2), vigour, longest_m, notices)
+    longest_m *= 1 + np.abs(skew) / duty
+    return Pacing(period, blur(duty, SAMPLES_PER_TICK / 2), vigour, longest_m, skew, notices)
 
 
 def _stair_factor(hz: Floats, speed_m_s: Floats, relief: Relief, tallest_m: Floats) -> Floats:

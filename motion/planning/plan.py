@@ -77,7 +77,7 @@ class Plan:
 
 def plan_performance(rig: Rig, direction: Direction) -> Plan:
     times_s = sample_times(rig, direction)
-    direction = rejoined_controls(rig, _eased(direction, times_s), times_s)
+    direction = rejoined_controls(rig, eased_controls(direction, times_s), times_s)
     terrain = Terrain(rig, direction.ground)
     course, survey, flights, jump_notices = _scouted(terrain, direction, times_s)
     relief = shape_relief(terrain, direction, course, survey, flights)
@@ -107,7 +107,7 @@ def plan_performance(rig: Rig, direction: Direction) -> Plan:
         flights=flights,
         schedule=schedule,
         lags=lags,
-        looks=blend_looks(course, schedule),
+        looks=blend_looks(course, schedule, direction.control("limp", times_s)),
         pacing=pacing,
         tempo=tempo,
         route=lay_route(direction, course, relief),
@@ -164,7 +164,7 @@ def _require_modest(strides: float) -> None:
         )
 
 
-def _eased(direction: Direction, times_s: Floats) -> Direction:
+def eased_controls(direction: Direction, times_s: Floats) -> Direction:
     """With no corner or step in a keyed control that would show as a jolt."""
     keyed = {
         name: keys

@@ -27,6 +27,7 @@ TRAILING = 1.0
 # In hip heights: a tail too short to hang, and how high a hanging one stays.
 STUB_TAIL, TAIL_ROOM, STICKING_OUT_RAD = 0.25, 0.35, math.radians(55)
 IDLE_SWISH_DEG, TWITCH_DEG, STANDING_ELBOW_DEG = 16.0, 22.0, 10.0
+GUARD_SPREAD_DEG, GUARD_ELBOW_DEG = 14.0, 30.0
 
 
 def pose_neck(cue: Cue, trunk: Trunk, raised_rad: Floats | float = 0.0) -> dict[str, BonePose]:
@@ -51,7 +52,7 @@ def pose_neck(cue: Cue, trunk: Trunk, raised_rad: Floats | float = 0.0) -> dict[
     rearing = score.leaps.share(cue.times_s) * smoothstep(-chest[:, 0] / 0.3)
     steady = steady * (1 - np.outer(rearing, (0.5, 0, 0)))
 
-    turns = []
+    turns, dip = [], dip + np.radians(amount * cue.lurch("nod"))
     for i in range(len(bones)):
         along = (i + 1) / len(bones)
         # A neck swings mostly at its base.
@@ -135,9 +136,12 @@ def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
         )
         # Steps back or aside need little counterweight.
         swing *= 0.3 + 0.7 * cue.spot.forwardness.clip(0)
+        guard = posture * style.amount(f"spare_{arm}.guard")
+        swing *= 1 - guard
+        bend += GUARD_ELBOW_DEG * guard
         wider = (math.degrees(rig.arm_spreads_rad[arm]) - style.amount("arms.spread")).clip(0)
         spread = style.amount("arms.spread") + wider + cue.fidget.breath / 2
-        spread += leaping.get("spread", 0)
+        spread += leaping.get("spread", 0) + GUARD_SPREAD_DEG * guard
         # In a jump the arm that is ahead drives on, and the other goes back.
         swing += leaping.get("forward", 0) * (0.15 + 0.6 * np.tanh(swing / 15))
         bend += leaping.get("elbow", 0)
@@ -152,7 +156,7 @@ def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
             about(Z, -side(arm) * np.radians(inward)),
         )
         lower = multiply(upper, about(X, -np.radians(elbow + bend).clip(0)))
-        hand = multiply(lower, about(X, -np.radians(flick)))
+        hand = multiply(lower, about(X, -np.radians(posture * style.amount("arms.wrist") + flick)))
         # Whatever the rest pose, each bone is first brought straight down.
         upper_down, lower_down = between(np.diff([skeleton.head(b) for b in bones], axis=0), -Z)
         turns = [

@@ -10,11 +10,13 @@ import numpy as np
 
 from ...cpg.kuramoto import Beat
 from ...rigs.arrays import Choice, Floats
+from ...rigs.rig_map import LEGS
 from ..planning.blend import Blend, Look
 from ..planning.lags import limb_pairs, oscillator_lags, stagger
 from ..planning.route import Spot
 from ..stepping.idle import Fidget
 from ..stepping.score import Score
+from ..style import side
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,15 @@ class Cue:
         """The style's wave of that path, on that oscillator."""
         size, peak = self.style.wave(path, harmonic)
         return size * self.beat.wave(oscillator, peak + delay, harmonic) if size.any() else size
+
+    def lurch(self, part: str, *, sided: bool = False) -> Floats:
+        """A limp's pulse. With `sided`, that of a sore right leg is negative."""
+        total = np.zeros(len(self.times_s))
+        for leg in LEGS["biped"] if self.score.plan.schedule.limps else ():
+            size, peak = self.style.wave(f"spare_{leg}.{part}")
+            pulse = np.cos(np.pi * (self.beat.cycle(leg) - peak)) ** 4
+            total += side(leg) ** sided * size * self.beat.amplitude(leg) * pulse
+        return total
 
     def lengthwise(self, oscillator: str, path: str, delay: Floats | float = 0.0) -> Floats:
         """An up-down wave of the spine, neck or tail, whose beat lies midway between two feet's."""

@@ -12,6 +12,7 @@ from ...rigs.rotations import X, about, inverse, multiply, rotate
 from ...rigs.skeleton import BonePose
 from .cue import Cue
 from .leg import Joints, Leg, Placed
+from .strike import struck
 
 # A stance that goes backward plays this much of the forward one, in reverse.
 REVERSED = 0.6
@@ -59,11 +60,11 @@ def wanted_stance(
         keys = cue.style.curve(lambda style: style.leg(name).stance.get(role, (0, 0)), progress)
         return vigour * np.radians(keys)
 
-    roll = vigour * np.radians(cue.style.curve(lambda style: style.leg(name).roll, progress))
+    roll, toe = struck(leg, cue, moments.step, progress)
+    roll, toe = vigour * roll, vigour * toe
     roll /= 1 + np.where(roll < 0, (cue.spot.slope / FLAT_FOOTED_SLOPE) ** 2, 0) + cue.spot.stairs
     roll += tipped_rad
     # The last bone rolls along the ground, and where it is a toe the foot rises about its head.
-    toe = joint("toe")
     if "toe" in leg.roles:  # a foot reaches down a stair with its toes
         descending = cue.spot.stairs * smoothstep(-cue.spot.slope / 0.3)
         toe -= POINTED_RAD * descending * smoothstep(1 - progress / 0.3)

@@ -95,7 +95,8 @@ def _shifts_m(cue: Cue) -> Floats:
     shifts[:, :, 0] += np.outer(spot.bend, score.rig.girdles_y_m**2 / 2)
     shifts[:, :, 0] += np.outer(cue.fidget.weight, (hip * IDLE_SWAY, hip * IDLE_SWAY / 2))
     shifts[:, :, 0] += score.sway_m.at(cue.times_s)
-    shifts[:, :, 1] = -hip * cue.wave("spine", "trunk.surge", -0.25, harmonic=2)[:, None]
+    onward = cue.wave("spine", "trunk.surge", -0.25, harmonic=2) + cue.wave("spine", "trunk.lunge")
+    shifts[:, :, 1] = -hip * onward[:, None]
     heights = spot.ends_m + score.leaps.lift_m(cue.times_s)
     # The ground's rise is upright, whatever the body's bank.
     shifts[:, :, 0] -= heights * np.sin(spot.bank_rad)[:, None]
@@ -122,7 +123,9 @@ def _bobs_m(cue: Cue) -> Floats:
     # Vaulting over a stiff leg grows much faster than the stride does.
     size = cue.vigour**2 * (1 + STEEP_VAULT * steepness)
     bobs = rig.hip_height_m * size[:, None] * np.column_stack(vaults)
-    if springing.any():
+    if cue.score.spring_m:
+        bobs += cue.score.spring_m.at(cue.times_s)[:, None]
+    elif springing.any():
         period_s, duty = (plan.sampled(values, cue.times_s) for values in plan.pacing[:2])
         peak = style.amount("trunk.force_peak")
         springs = np.column_stack(
@@ -135,6 +138,7 @@ def _bobs_m(cue: Cue) -> Floats:
         bobs += size[:, None] * (centre + rock[:, None] * (springs - centre))
     rearing_m = rig.hip_height_m * cue.wave("spine", "trunk.rear")
     bobs += rearing_m[:, None] * weights[:, ::-1] * (-1, 1)
+    bobs -= rig.hip_height_m * cue.lurch("dip")[:, None]
     return (cue.control("bounce") * (1 - cue.score.leaps.share(cue.times_s)))[:, None] * bobs
 
 
@@ -166,7 +170,10 @@ def _spine_angles(cue: Cue) -> Floats:
     if rig.map.kind == "biped":
         lean = cue.control("crouch") * CROUCH_LEAN_DEG + SURGE_LEAN_DEG * spot.surge_g
         lean += CLIMB_LEAN_DEG * cue.posture * np.maximum(spot.slope, spot.slope / 4)
+        lean += cue.wave("spine", "trunk.bow") + cue.lurch("bow")
         angles[:, :, 0] += np.outer(lean, (1 + along) / 2)
+        angles[:, :, 1] += np.outer(cue.lurch("tilt", sided=True), along**0.6)
+        angles[:, :, 1] -= np.outer(cue.lurch("hike", sided=True), 1 - along)
     angles *= math.pi / 180
     angles[:, :, 0] += _sag_rad(rig) * (1 - 2 * along)
 

@@ -13,6 +13,7 @@ from ...rigs.arrays import Floats
 from ..direction import Direction
 from ..noise import smooth_noise
 from ..planning.lags import LagChanges
+from ..planning.pacing import Pacing
 from ..planning.tempo import Tempo
 
 # The network runs this many strides before and after the clip, so its ends are like its middle.
@@ -27,8 +28,7 @@ FLYING_SWING = 0.68  # the share of a stride that a leg is in the air, in a gait
 DETUNE_NOISE, AMPLITUDE_NOISE = 0.02, 0.09
 
 
-def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagChanges) -> Drive:
-    """`vigour` goes by the tempo's samples."""
+def plan_drive(direction: Direction, tempo: Tempo, pacing: Pacing, changes: LagChanges) -> Drive:
     count, times_s, strides = len(changes.names), tempo.times_s, tempo.strides
     locking = LOCKING_RATE * direction.control("coupling", times_s)
     steps = max(STEPS_PER_STRIDE, math.ceil(locking.max() / STEADY_STEP))
@@ -37,7 +37,8 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
     clock = np.arange(first * steps, last * steps + 1) / steps
 
     # Equation 2 answers late, so it is asked early.
-    asked = Keyed(clock, blur(np.interp(clock + 1.5 / SETTLING_RATE, strides, vigour), 0.3 * steps))
+    vigour = np.interp(clock + 1.5 / SETTLING_RATE, strides, pacing.vigour)
+    asked = Keyed(clock, blur(vigour, 0.3 * steps))
     # A flying change is over in one stride, and needs finer steps.
     halves = clock[1:] - 0.5 / steps
     flights = np.r_[-np.inf, strides[changes.starts[1:][np.array(changes.flying, bool)]], np.inf]
@@ -58,6 +59,9 @@ def plan_drive(direction: Direction, tempo: Tempo, vigour: Floats, changes: LagC
         if flying and before < middle - 1.5 and after > middle + 1.5:
             start, length = _in_one_flight(changes.names, old, new, middle)
         lags += smoothstep((clock[:, None] - start) / length) * (new - old)
+    if pacing.skew.any():
+        hurried = np.isin(changes.names, ("R", "arm_L"))
+        lags -= np.outer(blur(np.interp(clock, strides, pacing.skew), steps / 2), hurried)
     # Each oscillator runs faster or slower as its lag moves, so coupling has only errors to mend.
     frequency = (1 - np.gradient(lags, clock, axis=0)).clip(SLOWEST)
 

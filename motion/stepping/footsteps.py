@@ -38,6 +38,8 @@ STRADDLE = 0.42
 BROAD_FEET = 0.5  # the least of a sole's width that its middle keeps from the midline
 # The hind and fore tracks that let one pass outside the other, and what a bank adds to each.
 PASSING_TRACKS, BANKED_TRACKS, FULL_BANK_RAD = (1.65, 0.7), (0.35, 0.22), math.radians(20)
+# A foot's pitch as it lands, heel up, in a walking gait and a springing one.
+STRIKE_DEG = {"heel": (-28, -20), "midfoot": (0, 0), "forefoot": (20, 20)}
 
 
 class StepClock(NamedTuple):
@@ -57,6 +59,8 @@ class Steps:
     place_m: Floats  # (stances, 3) the ground under the foot bone's head, with the sole flat
     turn: Floats  # (stances, 4) the flat sole's heading, and its tilt to the ground's normal
     events: Floats  # (2 x stances,) each touchdown and lift-off, on the tempo's clock
+    # (stances, 2) the foot's pitch, heel up, as it lands and as it lifts. NaN is the gait's own
+    pitch_rad: Floats | None = None
 
     def __post_init__(self) -> None:
         count = len(self.touchdown_s)
@@ -65,8 +69,8 @@ class Steps:
             raise ValueError("A foot must land, lift and land again in that order")
 
     @classmethod
-    def timed(cls, prints: Prints, tempo: Tempo) -> Steps:
-        return cls(*prints, tempo.at(np.column_stack(prints[:2]).ravel()))
+    def timed(cls, prints: Prints, tempo: Tempo, pitch_rad: Floats | None = None) -> Steps:
+        return cls(*prints, tempo.at(np.column_stack(prints[:2]).ravel()), pitch_rad)
 
     @property
     def contacts_s(self) -> Floats:
@@ -103,16 +107,28 @@ Footsteps = Mapping[str, Steps]
 
 def plan_prints(plan: Plan, rhythm: Rhythm, tempo: Tempo) -> dict[str, Prints]:
     """Level, and at the height of the ground that the body rides on."""
-    return {
-        leg: _prints(plan, rhythm, tempo, leg, stream)
-        for stream, leg in enumerate(LEGS[plan.rig.map.kind], start=1)
-    }
+    return {leg: _prints(plan, rhythm, tempo, leg) for leg in LEGS[plan.rig.map.kind]}
 
 
-def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str, stream: int) -> Prints:
-    rig, direction, hip = plan.rig, plan.direction, plan.rig.hip_height_m
+def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str) -> Prints:
     touchdown, liftoff = _stance_times(plan, rhythm, tempo, leg)
-    middle = (touchdown + liftoff) / 2
+    place, yaw, braced_m = places(plan, leg, touchdown, liftoff)
+    firsts, lasts, kept = _worth_taking(plan, tempo, touchdown, liftoff, place[:, :2], yaw)
+    contacts_s = _within_reach(
+        plan,
+        np.column_stack([touchdown[firsts], liftoff[lasts]]),
+        np.column_stack([touchdown, liftoff])[kept],
+        braced_m[kept],
+    )
+    return Prints(contacts_s[:, 0], contacts_s[:, 1], place[kept], about(Z, yaw[kept]))
+
+
+def places(
+    plan: Plan, leg: str, touchdown: Floats, liftoff: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Each stance's place (stances, 3) and heading, and how far on it is set to brace the body."""
+    rig, direction, hip = plan.rig, plan.direction, plan.rig.hip_height_m
+    middle, stream = (touchdown + liftoff) / 2, LEGS[rig.map.kind].index(leg) + 1
     style, spot = plan.style(middle), plan.route.at(middle)
     vigour = plan.sampled(plan.pacing.vigour, middle)
     forward = spot.forwardness.clip(0)
@@ -151,20 +167,17 @@ def _prints(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str, stream: int) -> 
     place = (start + end) / 2 + onward[:, None] * ahead(yaw) + aside[:, None] * leftward(yaw)
     yaw = yaw + side(leg) * np.radians(style.of(lambda look: look.style.leg(leg).toe_out))
     height = spot.position_m[:, 2] + spot.ends_m[:, int(is_fore(leg))]
+    return np.column_stack([place, height]), yaw, braced_m
 
-    firsts, lasts, kept = _worth_taking(plan, tempo, touchdown, liftoff, place, yaw)
-    contacts_s = _within_reach(
-        plan,
-        np.column_stack([touchdown[firsts], liftoff[lasts]]),
-        np.column_stack([touchdown, liftoff])[kept],
-        braced_m[kept],
-    )
-    return Prints(
-        contacts_s[:, 0],
-        contacts_s[:, 1],
-        np.column_stack([place, height])[kept],
-        about(Z, yaw[kept]),
-    )
+
+def chosen_pitch_rad(plan: Plan, touchdown_s: Floats) -> Floats | None:
+    """`Steps.pitch_rad` for the animator's choice of strike."""
+    strike = plan.direction.controls.strike
+    if strike is None or plan.rig.map.kind != "biped":
+        return None
+    walking, springing = STRIKE_DEG[strike]
+    landing = walking + (springing - walking) * plan.style(touchdown_s).amount("trunk.spring")
+    return np.column_stack([np.radians(landing), np.full(len(landing), np.nan)])
 
 
 def _home(plan: Plan, times_s: Floats, across_m: Floats, behind_m: float) -> tuple[Floats, Floats]:
@@ -186,7 +199,7 @@ def _stance_times(plan: Plan, rhythm: Rhythm, tempo: Tempo, leg: str) -> tuple[F
     touchdown = tempo.when(rhythm.crossings(leg, cycles))
     liftoff = touchdown
     for _ in range(2):  # the duty that counts is the one at lift-off
-        duty = plan.sampled(plan.pacing.duty, liftoff)
+        duty = plan.sampled(plan.pacing.duty - side(leg) * plan.pacing.skew, liftoff)
         liftoff = tempo.when(rhythm.crossings(leg, cycles + duty))
     return touchdown, liftoff
 

@@ -22,7 +22,7 @@ from ..stride import SAMPLES_PER_TICK, Scale
 from ..style import side
 from .drive import plan_drive
 from .footing import set_down
-from .footsteps import Footsteps, Steps, plan_prints
+from .footsteps import Footsteps, Steps, chosen_pitch_rad, plan_prints
 from .gaze import plan_gaze
 from .idle import Idle, plan_idle
 from .leaps import Leaps, find_leaps
@@ -47,6 +47,7 @@ class Score:
     gaze_rad: Signal  # (samples, 2) where the head points: down, and to the left
     sway_m: Signal  # (samples, 2) the hips and shoulders, towards the feet that bear them
     notices: tuple[Notice, ...]
+    spring_m: Signal | None = None  # the body's rise and fall, where no steady stride gives it
 
     @property
     def rig(self) -> Rig:
@@ -54,7 +55,7 @@ class Score:
 
 
 def drive_for(plan: Plan) -> Drive:
-    return plan_drive(plan.direction, plan.tempo, plan.pacing.vigour, plan.lags)
+    return plan_drive(plan.direction, plan.tempo, plan.pacing, plan.lags)
 
 
 def compose(plan: Plan, drive: Drive) -> Score:
@@ -66,17 +67,20 @@ def compose(plan: Plan, drive: Drive) -> Score:
     if plan.relief.tread_m.any():
         tempo = _in_step_with_stairs(plan, tempo, natural, prints)
         natural, prints, notices = _laid(plan, rhythm, tempo)
-    sway_m = _sway_m(plan, natural, prints)
+    sway = sway_m(plan, natural, prints)
     if plan.terrain.ground is not None:
         tempo, prints = _in_step_with_footholds(plan, tempo, natural, prints)
     for leg, steps in prints.items():
         prints[leg], late = land_on_time(plan, leg, steps)
         notices += late
     joined = rejoined_prints(plan.direction.retake, prints)
-    footsteps = {leg: Steps.timed(steps, tempo) for leg, steps in joined.items()}
+    footsteps = {
+        leg: Steps.timed(steps, tempo, chosen_pitch_rad(plan, steps.touchdown_s))
+        for leg, steps in joined.items()
+    }
     leaps, idle = find_leaps(plan, footsteps), plan_idle(plan)
     gaze = plan_gaze(plan, idle)
-    return Score(plan, tempo, rhythm, footsteps, leaps, idle, gaze, sway_m, tuple(notices))
+    return Score(plan, tempo, rhythm, footsteps, leaps, idle, gaze, sway, tuple(notices))
 
 
 def _laid(
@@ -133,7 +137,7 @@ def _in_step_with_footholds(
     }
 
 
-def _sway_m(plan: Plan, natural: dict[str, Prints], prints: dict[str, Prints]) -> Signal:
+def sway_m(plan: Plan, natural: dict[str, Prints], prints: dict[str, Prints]) -> Signal:
     times_s, sway = plan.course.times_s, np.zeros((len(plan.course.times_s), 2))
     hip_m, tick_s, _ = Scale.of(plan.rig)
     for leg, steps in prints.items():

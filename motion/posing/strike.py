@@ -1,0 +1,46 @@
+"""How a planted foot is pitched: the gait's roll, with each step's own landing and lift-off."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...rigs.arrays import Floats, Ints
+from .cue import Cue
+from .leg import Leg
+
+# The shares of a stance in which a heel strike comes down flat, a forefoot strike settles, and a
+# push-off builds.
+FLATTENING, SETTLING, PUSHING = 0.14, 0.4, 0.22
+
+
+def struck(leg: Leg, cue: Cue, step: Ints, progress: Floats) -> tuple[Floats, Floats]:
+    """The roll of the last bone along the ground, and the toe joint's angle. The foot's pitch,
+    heel up, is the first less the second."""
+    has_toe = "toe" in leg.roles
+
+    def own(at: Floats) -> tuple[Floats, Floats]:
+        roll = cue.style.curve(lambda style: style.leg(leg.name).roll, at)
+        toe = cue.style.curve(lambda style: style.leg(leg.name).stance.get("toe", (0, 0)), at)
+        return np.radians(roll), np.radians(toe) * has_toe
+
+    (roll, toe), pitch_rad = own(progress), cue.score.footsteps[leg.name].pitch_rad
+    if pitch_rad is None or leg.rig.map.stands_on != "soles":
+        return roll, toe
+    landing, lifting = pitch_rad[step].T
+    given, landing = np.isfinite(landing), np.nan_to_num(landing)
+    (first_roll, first_toe), (last_roll, last_toe) = own(0 * progress), own(1 + 0 * progress)
+
+    def fading(elapsed: Floats, span: float) -> Floats:
+        return (1 - elapsed / span).clip(0) ** 2
+
+    roll = np.where(given, roll.clip(0) + landing.clip(max=0) * fading(progress, FLATTENING), roll)
+    raised = given * (landing.clip(0) - first_roll.clip(0) + first_toe) * fading(progress, SETTLING)
+    # A lower push-off takes from the roll over the toes first.
+    more = np.nan_to_num(lifting - last_roll + last_toe)
+    rolled = np.maximum(more, -last_roll)
+    roll = roll + rolled * np.where(rolled < 0, roll.clip(0) / last_roll.clip(1e-9), 0)
+    roll = roll + rolled.clip(0) * fading(1 - progress, PUSHING)
+    raised = raised + (more - rolled) * fading(1 - progress, PUSHING)
+    if has_toe:
+        return roll, np.minimum(toe - raised, 0)
+    return np.maximum(roll + raised, np.minimum(roll, 0)), toe
