@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -26,16 +26,19 @@ from ..scene.units import frames_per_second
 from ..touch.recording import MOST_BYTES, Recording, parse_json, read_recording
 from ..touch.take import Take
 from .direction import Request, direct
-from .gait import Point
+from .gait import GaitResult, Point
 from .performance import Output, perform
+
+# The arguments of `generate_gait` that a take decides for itself, or has no use for.
+PERFORMED = (
+    *("gait", "speed", "lead", "limp", "duty", "phase_offsets", "freeze", "jumps"),
+    *("frames", "only_frames", "loop", "arrive"),
+)
 
 
 @dataclass(frozen=True)
-class FingerWalkResult:
-    action: bpy.types.Action
-    warnings: tuple[Notice, ...]
+class FingerWalkResult(GaitResult):
     gaits: tuple[str, ...]  # one for each touch that is a step
-    frames: tuple[int, int]  # of the first and last keys
 
 
 def finger_walk(
@@ -52,8 +55,24 @@ def finger_walk(
     new_action: bool = False,
 ) -> FingerWalkResult:
     """Key the steps of a touch recording on a biped. See docs/api.md."""
-    options = locals()
-    return finish(key_take(take=load_take(options.pop("recording")), **options))
+    return finish(finger_walk_steps(**locals()))
+
+
+def finger_walk_steps(
+    armature: bpy.types.Object, recording: Any, **options: Any
+) -> Work[FingerWalkResult]:
+    """`finger_walk`, yielding its progress. It also takes the style of `generate_gait`."""
+    if unused := [key for key in PERFORMED if options.pop(key, None) not in (None, False)]:
+        raise FootfallError(
+            f"A recording has its own steps, so it cannot have {' or '.join(unused)}. "
+            "Leave that out."
+        )
+    return key_take(armature, load_take(recording), **options)
+
+
+def without_steps(options: Mapping[str, Any], given: Container[str] = ()) -> dict[str, Any]:
+    """Less what a take decides, as a preset may hold it. What was `given` stays, to be refused."""
+    return {key: v for key, v in options.items() if key not in PERFORMED or key in given}
 
 
 def load_take(recording: Any) -> Take:
@@ -71,16 +90,7 @@ def load_take(recording: Any) -> Take:
 
 
 def _walked(recording: Recording) -> Take:
-    return require_steps(Take.of(recording))
-
-
-def require_steps(take: Take) -> Take:
-    if len(take.steps) < 2:
-        found = "only one step" if take.steps else "no steps" if take.touches else "no touches"
-        raise FootfallError(
-            " ".join([f"The take has {found}.", *take.notes, "Walk at least two steps."])
-        )
-    return take
+    return Take.of(recording).require_steps()
 
 
 def read_biped(armature: bpy.types.Object) -> MappedArmature:
@@ -101,15 +111,16 @@ def key_take(
     in_place: bool = False,
     keys_per_frame: int = 1,
     new_action: bool = False,
+    clean_error_m: float | None = None,
     **options: Any,
 ) -> Work[FingerWalkResult]:
     """`options` are those of `generate_gait` that steps do not decide. Nothing is written until
     after the last yield."""
     mapped, scene, request = read_biped(armature), bpy.context.scene, Request.of(**options)
-    fps, output = frames_per_second(scene), Output.of(keys_per_frame, None, in_place)
+    fps, output = frames_per_second(scene), Output.of(keys_per_frame, clean_error_m, in_place)
     first = scene.frame_start if first_frame is None else first_frame
     first = require_whole("first_frame", first, -LAST_FRAME, LAST_FRAME)
-    treads = require_steps(take).treads()
+    treads = take.require_steps().treads()
     zero_s = treads[0].touchdown_s - SETTING_OFF_S * (request.start == "standing")
     treads = [
         tread._replace(touchdown_s=tread.touchdown_s - zero_s, liftoff_s=tread.liftoff_s - zero_s)
@@ -133,4 +144,6 @@ def key_take(
     refresh_footprints(armature, mapped, made.record, first, fps, frames[1])
     warnings = made.warnings + warnings + made.unkeyed + blending(armature, action)
     gaits = (t.gait for t, step in zip(treads, take.steps, strict=True) if not step.filler)
-    return FingerWalkResult(action, warnings, tuple(gaits), frames)
+    return FingerWalkResult(
+        action, warnings, frames=frames, gaits=tuple(gaits), **made.summary._asdict()
+    )

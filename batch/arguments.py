@@ -79,6 +79,7 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add("--gait", type=gait, help=f"{', '.join(GAIT_NUMBERS)} (default auto)")
     add("--speed", type=amount, metavar="M_S", help="metres a second (default: natural)")
     add("--lead", type=lead, metavar="{left,right}", help="the last forefoot to land")
+    add("--recording", type=Path, metavar="JSON", help="a biped's steps, from the Perform page")
     add("--strike", type=str.lower, choices=STRIKES, help="how a biped lands (default: by gait)")
     _add_frames(parser, "default: {} {}, or the file's range".format(*DEFAULT_FRAMES))
     parser.add_argument(

@@ -11,8 +11,10 @@ from typing import Any
 import bpy
 
 from .. import api
+from ..api.fingers import finger_walk_steps, without_steps
 from ..api.gait import GaitResult, generate_gait_steps
 from ..errors import FootfallError
+from ..progress import Work
 from ..rigs.species import SPECIES
 from ..scene import camera, files, presets, render, stage
 from ..scene.dials import DIALS
@@ -26,7 +28,7 @@ from .named import FINDERS
 from .source import load_character, protect_input, require_character
 from .terminal import blender_silenced, warn, with_progress
 
-DIRECTION = (*FINDERS, "start", "end", "arrive", "jumps", "only_frames")
+DIRECTION = (*FINDERS, "start", "end", "arrive", "jumps", "only_frames", "recording")
 OUTPUT = ("frames", "loop", "in_place", "keys_per_frame", "new_action", "clean_error_m")
 KEYWORDS = (*KEYS, *DIALS, *DIRECTION, *OUTPUT)
 MOVIE_SIZE, POSE_SIZE = (960, 540), (480, 320)
@@ -49,7 +51,7 @@ def run(arguments: Namespace) -> bool:
     with nullcontext(output) if is_export else whole_file(output) as partial, blender_silenced():
         armature = _character(arguments)
         options = _options(arguments, armature)
-        result = with_progress("Generating", generate_gait_steps(armature, **options))
+        result = with_progress("Generating", _steps(arguments, armature, options))
         for warning in result.warnings:
             warn(warning.message)
 
@@ -71,6 +73,14 @@ def run(arguments: Namespace) -> bool:
         f"a stride of {result.stride_m:.2f} m in {result.stride_s:.2f} s"
     )
     return True
+
+
+def _steps(
+    arguments: Namespace, armature: bpy.types.Object, options: dict[str, Any]
+) -> Work[GaitResult]:
+    if "recording" not in options:
+        return generate_gait_steps(armature, **options)
+    return finger_walk_steps(armature, **without_steps(options, vars(arguments)))
 
 
 def _is_species(source: str) -> bool:
@@ -137,6 +147,8 @@ def _set_range(arguments: Namespace, result: GaitResult) -> None:
     """Play the frames asked for. With none asked, a new file's loop plays whole strides."""
     scene = bpy.context.scene
     first, last = arguments.frames or (scene.frame_start, scene.frame_end)
+    if "recording" in arguments:
+        first, last = result.frames
     if "loop" in arguments and not arguments.frames and _is_new(arguments.source):
         period = result.frames[1] - result.frames[0]
         last = first + period * math.ceil((last - first + 1) / period) - 1

@@ -33,7 +33,9 @@ MANNERS = {
 }
 
 
-def recording(parts: Iterable[tuple[str, int]], seed: int = 0, step_px: float = 120) -> dict[str, Any]:
+def recording(
+    parts: Iterable[tuple[str, int]], seed: int = 0, step_px: float = 120
+) -> dict[str, Any]:
     """So many touches of each gait in turn, on glass with no far edge."""
     random, touches, due_s, y = np.random.default_rng(seed), [], 0.0, 0.0
     tempo = 1 + TEMPO * random.normal()

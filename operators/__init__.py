@@ -25,6 +25,8 @@ from . import (
 )
 from .live import gait as live_gait
 from .live import tcb as live_tcb
+from .perform import live as perform
+from .perform import recordings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -41,6 +43,8 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         *ik_controls.CLASSES,
         *planting.CLASSES,
         *herd.CLASSES,
+        *perform.CLASSES,
+        *recordings.CLASSES,
         *export.CLASSES,
         shot.FOOTFALL_OT_save_shot,
         check.FOOTFALL_OT_check_motion,
@@ -65,11 +69,13 @@ def register() -> None:
     live_tcb.register()
     footprints.register()
     live_gait.register()
+    perform.register()
     register_paths()
 
 
 def unregister() -> None:
     unregister_paths()
+    perform.unregister()
     live_gait.unregister()
     footprints.unregister()
     live_tcb.unregister()

@@ -36,7 +36,9 @@ class Profile(NamedTuple):
         radius = float(np.percentile(radii, 80))
         measures = times[0], times[-1], x[0], y[0], traversal.max(), -traversal[-1]
         start, end, x_px, y_px, back, forward = map(float, measures)
-        return cls(start, end, x_px, y_px, back, forward, radius * (radius > NO_SIZE_PX), touch.press)
+        return cls(
+            start, end, x_px, y_px, back, forward, radius * (radius > NO_SIZE_PX), touch.press
+        )
 
     @property
     def duration_s(self) -> float:

@@ -53,7 +53,9 @@ def gait_of(steps: Sequence[Step], index: int, calibration: Calibration) -> tupl
     if limp := _limp(near, own):
         return LIMP, limp if steps[index].leg == "L" else -limp
     light, firm = _press(_three(near, own), near[own], calibration)
-    identities = [gait_identity(a, b) if b.start_s - a.end_s <= PAUSE_S else 0 for a, b in pairwise(near)]
+    identities = [
+        gait_identity(a, b) if b.start_s - a.end_s <= PAUSE_S else 0 for a, b in pairwise(near)
+    ]
     if identities and median(_three(identities, own - 1)) < 0:
         return "fast_run" if firm else "run", 0.0
     # Light comes before firm: a fingertip can roll a long way while barely touching.

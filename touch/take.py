@@ -77,6 +77,14 @@ class Take:
             self._return(profile)
         return fault
 
+    def require_steps(self) -> Take:
+        if len(self.steps) < 2:
+            found = "only one step" if self.steps else "no steps" if self.touches else "no touches"
+            raise FootfallError(
+                " ".join([f"The take has {found}.", *self.notes, "Walk at least two steps."])
+            )
+        return self
+
     def gait(self, index: int) -> str:
         return gait_of(self.steps, index, self.calibration)[0]
 

@@ -10,6 +10,7 @@ import bpy
 
 from ... import api
 from ...api.clean import clean_curves_steps
+from ...api.fingers import finger_walk_steps, without_steps
 from ...api.gait import generate_gait_steps
 from ...api.herd import generate_herd_steps
 from ...api.planting import fix_foot_sliding_steps
@@ -44,6 +45,8 @@ def animate(character: Character, armature: bpy.types.Object) -> Animated:
             motion.pop("new_action", None)
             herd = pulsing(generate_herd_steps(armature, **character.herd, **motion))
             armatures, warnings = list(herd.animals.values()), herd.warnings
+        elif "recording" in motion:
+            warnings = pulsing(finger_walk_steps(armature, **without_steps(motion))).warnings
         elif after.get("generate", True):
             warnings = pulsing(generate_gait_steps(armature, **motion)).warnings
         else:

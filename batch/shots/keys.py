@@ -82,6 +82,7 @@ RIG: dict[str, Reader] = {
 }
 MOTION: dict[str, Reader] = {
     "preset": text,
+    "recording": text,
     "gait": keyable(choice(GAIT_NUMBERS), '{ 1 = "walk", 48 = "trot" }'),
     "speed": either(dict, keyable(number(-MAX_SPEED_M_S, MAX_SPEED_M_S)), number(0, MAX_SPEED_M_S)),
     "lead": keyable(choice(("auto", *LEADS)), '{ 1 = "left", 48 = "right" }'),

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ...api.fingers import PERFORMED, load_take
 from ...errors import FootfallError
 from ...motion.herding.herd import MOST_ANIMALS, require_modest
 from ...scene import toml_text
@@ -50,6 +51,9 @@ def read_shot(file: Path) -> Shot:
             if given.get("preset", "").lower().strip().endswith(".toml"):
                 read_preset(preset := found("preset", given["preset"], [".toml"]))
                 given["preset"] = preset
+            if "recording" in given:
+                load_take(recording := found("recording", given["recording"], [".json"]))
+                given["recording"] = recording
             characters.append(_character(f"character {number}", given, has_scene=bool(scene)))
         except FootfallError as error:
             raise FootfallError(f"character {number}: {error}") from None
@@ -96,6 +100,8 @@ def _character(label: str, given: Mapping[str, Any], *, has_scene: bool) -> Char
     for key, (is_met, what) in needs.items():
         if key in given and not is_met:
             raise FootfallError(f"{key} needs {what}.")
+    if "recording" in given and (decided := [k for k in (*PERFORMED, "count") if k in given]):
+        raise FootfallError(f"With a recording, {decided[0]} would do nothing. Leave it out.")
     unused = [key for key in (*character.motion, *character.herd) if key != "ground"]
     if unused and not given.get("generate", True):
         raise FootfallError(f"With generate = false, {unused[0]} would do nothing. Leave it out.")

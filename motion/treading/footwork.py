@@ -97,7 +97,7 @@ def _together(first: Tread, second: Tread) -> bool:
     return second.gait in HOPS and second.touchdown_s - first.touchdown_s <= TOGETHER_S
 
 
-def _stride_s(treads: Sequence[Tread]) -> float:
+def stride_of_s(treads: Sequence[Tread]) -> float:
     """Of two or three steps in a row."""
     first, last = treads[0], treads[-1]
     stride_s = last.touchdown_s - first.touchdown_s
@@ -107,13 +107,13 @@ def _stride_s(treads: Sequence[Tread]) -> float:
 
 
 def _following(treads: Sequence[Tread]) -> Tread:
-    stride_s, (own, other) = _stride_s(treads[-3:]), treads[-2:]
+    stride_s, (own, other) = stride_of_s(treads[-3:]), treads[-2:]
     soonest_s = max(own.liftoff_s + SHORTEST_SWING_S, other.touchdown_s + 1e-3)
     return _made_up(own, max(own.touchdown_s + stride_s, soonest_s), 0.8 * stride_s)
 
 
 def _preceding(treads: Sequence[Tread]) -> Tread:
-    stride_s, (other, own) = _stride_s(treads[:3]), treads[:2]
+    stride_s, (other, own) = stride_of_s(treads[:3]), treads[:2]
     touchdown_s = own.touchdown_s - stride_s
     if touchdown_s > other.touchdown_s - TOGETHER_S / 2 and not _together(other, own):
         touchdown_s = min(touchdown_s, other.touchdown_s - 1e-3)

@@ -105,7 +105,9 @@ class Travel:
                 f"{guide.name} runs out at frame {frame}, and the steps go straight on. "
                 "Make it longer."
             )
-            course = replace(course, notices=(*course.notices, Notice("path_short", frame, message)))
+            course = replace(
+                course, notices=(*course.notices, Notice("path_short", frame, message))
+            )
         survey = survey_ground(self.terrain, direction, course)
         return course, shape_relief(self.terrain, direction, course, survey, ())
 

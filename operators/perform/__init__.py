@@ -1,0 +1,1 @@
+"""Perform: steps from a touch screen, two keys or a recording."""
