@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-RATE_HZ = 60
+RATE_HZ, LIFTED_S = 60, 0.18
 # Standard deviations: of each touchdown and lift-off, of where a finger lands, of each sample's
 # place, and as shares, of a touch's travel and radius and of a whole take's tempo.
 TIME_S, PLACE_PX, SAMPLE_PX, SIZE, TEMPO = 0.012, 6.0, 0.4, 0.1, 0.08
@@ -44,6 +44,9 @@ def recording(
         for nth in range(count):
             finger, second = len(touches) % 2, gait.endswith("hop") and nth % 2
             y -= 0 if second else step_px
+            if nth < 2 and not second:  # a change of gait waits for the fingers that it needs
+                needed = touches[-2:] if gait.endswith("hop") else touches[-2:-1]
+                due_s = max([due_s, *(touch["samples"][-1][0] + LIFTED_S for touch in needed)])
             start_s, end_s = due_s + TIME_S * random.normal(size=2)
             start_s = max(start_s, touches[-1]["samples"][0][0]) if touches else 0.0
             place = np.array([150 + 50 * finger, y]) + PLACE_PX * random.normal(size=2)

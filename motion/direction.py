@@ -123,7 +123,6 @@ class Direction:
     phase: float = 0.0  # in strides, from 0 to 1: how far out of step it is with one at 0
     # Two or more, of each foot in turn. They take the place of the gaits, speed, jumps and pins.
     treads: tuple[Tread, ...] = ()
-    start_m: float = 0.0  # how far along the guide the treads have come at time 0
 
     def frame(self, time_s: float) -> int:
         """The nearest frame within the performance, for messages."""

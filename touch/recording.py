@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -142,11 +141,10 @@ def _sample(row: Any, name: str, number: int) -> list[float]:
     limits = LATEST_S, FARTHEST_PX, FARTHEST_PX, FARTHEST_PX
     for part, value, limit in zip(("time", "x", "y", "radius"), values, limits, strict=True):
         lowest = 0 if part == "radius" else -limit
-        if type(value) not in (int, float) or not lowest <= value <= limit:
-            fault = "is out of range" if type(value) is int or _finite(value) else "is not a number"
+        is_number = (
+            isinstance(value, int | float) and not isinstance(value, bool) and value == value
+        )
+        if not (is_number and lowest <= value <= limit):
+            fault = "is out of range" if is_number else "is not a number"
             raise FootfallError(f"{name}, sample {number}: the {part} {brief(value)} {fault}.")
     return list(map(float, values))
-
-
-def _finite(value: Any) -> bool:
-    return isinstance(value, float) and math.isfinite(value)

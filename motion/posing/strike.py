@@ -24,8 +24,10 @@ def struck(leg: Leg, cue: Cue, step: Ints, progress: Floats) -> tuple[Floats, Fl
         return np.radians(roll), np.radians(toe) * has_toe
 
     (roll, toe), pitch_rad = own(progress), cue.score.footsteps[leg.name].pitch_rad
-    if pitch_rad is None or leg.rig.map.stands_on != "soles":
+    if leg.rig.map.stands_on != "soles":
         return roll, toe
+    if pitch_rad is None:
+        return _grounded(roll, toe)
     landing, lifting = pitch_rad[step].T
     given, landing = np.isfinite(landing), np.nan_to_num(landing)
     (first_roll, first_toe), (last_roll, last_toe) = own(0 * progress), own(1 + 0 * progress)
@@ -42,5 +44,11 @@ def struck(leg: Leg, cue: Cue, step: Ints, progress: Floats) -> tuple[Floats, Fl
     roll = roll + rolled.clip(0) * fading(1 - progress, PUSHING)
     raised = raised + (more - rolled) * fading(1 - progress, PUSHING)
     if has_toe:
-        return roll, np.minimum(toe - raised, 0)
+        return _grounded(roll, np.minimum(toe - raised, 0))
     return np.maximum(roll + raised, np.minimum(roll, 0)), toe
+
+
+def _grounded(roll: Floats, toe: Floats) -> tuple[Floats, Floats]:
+    """A blend of a heel strike and a forefoot strike has both ends raised, and would hover."""
+    both = np.maximum(roll, toe).clip(max=0)
+    return roll - both, toe - both

@@ -90,7 +90,7 @@ def _plan(travel: Travel, period_s: Floats) -> Plan:
     def by_sample(values: Floats) -> Floats:
         return blur(np.interp(times_s, work.touchdown_s, values), SAMPLES_PER_TICK)
 
-    length = course.effort_m_s * period_s / by_sample(travel.timing_m("stride"))
+    length = course.effort_m_s * period_s / by_sample(travel.rolling * travel.timing_m("stride"))
     vigour = np.sqrt(length.clip(LEAST_VIGOUR**2, MOST_VIGOUR))
     # A rest is come to, and left, over about a step.
     vigour *= blur(travel.stepping, 1.5 * SAMPLES_PER_TICK)

@@ -132,7 +132,7 @@ class Travel:
         for _ in range(SHORTENINGS + 1):
             speeds = undercut(paces[between] * self.stepping, HARDEST_SURGE * GRAVITY * step_s)
             along_m = integral(blur(speeds, SAMPLES_PER_TICK), step_s)
-            along_m += self.direction.start_m - np.interp(0, times_s, along_m)
+            along_m -= np.interp(0, times_s, along_m)
             strain = self._strain(np.interp(contacts_s, times_s, along_m), longest_m, ground)
             if strain.max() < 1.02:
                 break
