@@ -177,6 +177,8 @@ def chosen_pitch_rad(plan: Plan, touchdown_s: Floats) -> Floats | None:
         return None
     walking, springing = STRIKE_DEG[strike]
     landing = walking + (springing - walking) * plan.style(touchdown_s).amount("trunk.spring")
+    # A tiptoe that came down flat would be none.
+    landing[plan.sampled(plan.schedule.share_of("tiptoe"), touchdown_s) > 0.5] = np.nan
     return np.column_stack([np.radians(landing), np.full(len(landing), np.nan)])
 
 

@@ -18,7 +18,7 @@ from ..planning.pacing import DOWNHILL, TALLEST_STEP, TURNING_STANCE, UPHILL
 from ..planning.relief import Relief, shape_relief, survey_ground
 from ..planning.terrain import Terrain
 from ..stride import GRAVITY, SAMPLES_PER_TICK, Scale, style_of
-from .footwork import Footwork
+from .footwork import PAUSE_S, RUNS, Footwork
 
 COASTING_S = 0.22  # the body goes on for this long with both feet down
 HARDEST_SURGE = 0.6  # in g
@@ -28,6 +28,7 @@ SHORTENINGS = 3
 FULL_ROLL_RAD, ROLLED = np.radians((-26, 66)), np.array([0.1, 0.42])
 # The shares of their lengths that are left to the step with a rest in it, and to the one before.
 INTO_REST = (0.5, 0.7)
+UPRIGHT = 0.8  # the share of a run's reach that is left to a body that straightens up to rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,9 @@ class Travel:
 
     def laid(self) -> tuple[Course, Relief]:
         """The course says what ground is met, and a slope then shortens the steps."""
-        longest_m = self.rolling * self.timing_m("longest_stance")
+        work = self.footwork
+        rests = (work.liftoff_s - work.touchdown_s > PAUSE_S) & np.isin(work.column("gait"), RUNS)
+        longest_m = self.rolling * self.timing_m("longest_stance") * np.where(rests, UPRIGHT, 1)
         course, relief = self._over_ground(longest_m)
         if relief.slope.any():
             # Shorter steps reach a slope later, so it is looked up by distance.

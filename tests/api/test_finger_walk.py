@@ -219,6 +219,7 @@ def test_generated_gaits_keep_their_feet_with_any_strike(scene, human, soles, ga
     if strike:
         landed = next(m.frame for m in result.action.pose_markers if "L" in m.name and m.frame > 5)
         low, high = {"heel": (-35, -10), "midfoot": (-6, 6), "forefoot": (12, 30)}[strike]
+        low, high = (30, 45) if gait == "tiptoe" else (low, high)
         assert low < foot_pitch_deg(human, landed) < high
 
 

@@ -20,5 +20,6 @@ def test_the_lead_is_the_last_forefoot_to_land(gait, lead, foot):
     assert max(landings, key=landings.get) == foot
 
 
-def test_a_biped_walks_and_runs():
-    assert gait_names("biped") == ("auto", "walk", "run")
+def test_the_gaits_of_a_biped():
+    added = ("happy_walk", "tiptoe", "limp", "fast_run", "hop", "long_hop")
+    assert gait_names("biped") == ("auto", "walk", "run", *added)
