@@ -21,19 +21,13 @@ from ..scene.frames import LAST_FRAME, require_range
 from ..scene.guards import blending, interference, require_animatable
 from ..scene.guide_reading import Setting
 from ..scene.ownership import deliver
-from ..scene.toml_text import read_text
+from ..scene.recording_file import PERFORMED, read_take
 from ..scene.units import frames_per_second
-from ..touch.recording import MOST_BYTES, Recording, parse_json, read_recording
+from ..touch.recording import read_recording
 from ..touch.take import Take
 from .direction import Request, direct
 from .gait import GaitResult, Point
 from .performance import Output, perform
-
-# The arguments of `generate_gait` that a take decides for itself, or has no use for.
-PERFORMED = (
-    *("gait", "speed", "lead", "limp", "duty", "phase_offsets", "freeze", "jumps"),
-    *("frames", "only_frames", "loop", "arrive"),
-)
 
 
 @dataclass(frozen=True)
@@ -78,19 +72,10 @@ def without_steps(options: Mapping[str, Any], given: Container[str] = ()) -> dic
 def load_take(recording: Any) -> Take:
     """From the path of a recording, or from what such a file holds."""
     if isinstance(recording, Mapping):
-        return _walked(read_recording(dict(recording)))
+        return Take.of(read_recording(dict(recording))).require_steps()
     if not isinstance(recording, str | os.PathLike):
         raise FootfallError(f"recording must be the path of a JSON file, not {brief(recording)}.")
-    file = Path(bpy.path.abspath(os.fspath(recording))).expanduser()
-    too_large = f"It is over the limit of {MOST_BYTES // 10**6} MB. Split it."
-    try:
-        return _walked(read_recording(parse_json(read_text(file, MOST_BYTES, too_large))))
-    except FootfallError as error:
-        raise FootfallError(f"Cannot use the recording '{file}'. {error}") from None
-
-
-def _walked(recording: Recording) -> Take:
-    return Take.of(recording).require_steps()
+    return read_take(Path(bpy.path.abspath(os.fspath(recording))).expanduser())
 
 
 def read_biped(armature: bpy.types.Object) -> MappedArmature:

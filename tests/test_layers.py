@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -39,6 +41,11 @@ def test_imports_are_relative_and_point_down(layer):
 @pytest.mark.parametrize("layer", CORE_LAYERS)
 def test_the_core_does_not_import_blender(layer):
     assert not [file for file, name, _ in imports(layer) if name in ("bpy", "mathutils", "bmesh")]
+
+
+def test_a_shot_is_read_without_blender():
+    code = "import sys, footfall.batch.shots.reading; sys.exit('bpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_the_solver_names_no_species():

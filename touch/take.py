@@ -38,7 +38,7 @@ class Take:
         self.touches: list[Touch] = []
         self.steps: list[Step] = []
         self.ignored: Counter[str] = Counter()
-        self._spliced_s = 0.0
+        self._spliced_s = self._just_spliced_s = 0.0
 
     @classmethod
     def of(cls, recording: Recording) -> Take:
@@ -66,7 +66,7 @@ class Take:
         if len(self.touches) >= MOST_TOUCHES:
             raise FootfallError(f"The take is full, at {MOST_TOUCHES:,} touches. Send it.")
         self.touches.append(touch)
-        profile = Profile.of(touch).earlier(self._spliced_s)
+        profile = self._after_splice(Profile.of(touch).earlier(self._spliced_s))
         if fault := self._fault(profile, resting=resting):
             self.ignored[fault] += 1
         elif not self.steps:
@@ -134,9 +134,21 @@ class Take:
             if self._repeats(profile):
                 self._step(own.earlier(own.start_s - due_s), steps[-2].length_px, filler=True)
                 return self._return(profile)
-            self._spliced_s += profile.start_s - due_s
-            profile = profile.earlier(profile.start_s - due_s)
+            self._just_spliced_s = profile.start_s - due_s
+            self._spliced_s += self._just_spliced_s
+            profile = profile.earlier(self._just_spliced_s)
         return self._step(profile, steps[-2].length_px)
+
+    def _after_splice(self, profile: Profile) -> Profile:
+        """A return into a quicker gait, such as a hop, gives back the time that this foot needs."""
+        if not self._just_spliced_s:
+            return profile
+        own, other = self.steps[-2:]
+        needed_s = own.profile.end_s + SHORTEST_SWING_S - profile.start_s
+        given_s, self._just_spliced_s = min(max(needed_s, 0), self._just_spliced_s), 0.0
+        self._spliced_s -= given_s
+        self.steps[-1] = other._replace(profile=other.profile.earlier(-given_s))
+        return profile.earlier(-given_s)
 
     def _repeats(self, profile: Profile) -> bool:
         """Whether the finger that left last has landed first. It matters, and shows, in a limp."""

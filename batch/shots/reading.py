@@ -7,11 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ...api.fingers import PERFORMED, load_take
 from ...errors import FootfallError
 from ...motion.herding.herd import MOST_ANIMALS, require_modest
 from ...scene import toml_text
 from ...scene.preset_format import read_preset
+from ...scene.recording_file import PERFORMED, read_take
 from ..arguments import DEFAULT_FRAMES, INPUTS
 from ..jobs.ledger import digest_of
 from . import keys, paths
@@ -52,7 +52,7 @@ def read_shot(file: Path) -> Shot:
                 read_preset(preset := found("preset", given["preset"], [".toml"]))
                 given["preset"] = preset
             if "recording" in given:
-                load_take(recording := found("recording", given["recording"], [".json"]))
+                read_take(recording := found("recording", given["recording"], [".json"]))
                 given["recording"] = recording
             characters.append(_character(f"character {number}", given, has_scene=bool(scene)))
         except FootfallError as error:

@@ -114,6 +114,14 @@ def test_a_return_to_the_far_edge_keeps_the_beat_and_the_stride(hand, gait):
         assert [getattr(tread, field) for tread in returned] == pytest.approx(wanted, abs=slack)
 
 
+@pytest.mark.parametrize("before", GAITS)
+def test_a_return_into_another_gait_loses_no_step(hand, before):
+    for after in GAITS:
+        table = edited(edited(hand.recording([(before, 6), (after, 6)]), 6, 2, 700), 6, 0, 0.8)
+        take = take_of(table)
+        assert (take.notes, sum(not step.filler for step in take.steps)) == ([], 12)
+
+
 def test_a_limp_stays_on_its_leg_when_the_same_finger_lands_after_a_return(hand):
     table = edited(edited(hand.recording([("limp", 12)]), 6, 2, 700), 6, 0, 0.8)
     del table["touches"][5]
