@@ -88,6 +88,7 @@ class TrunkStyle:
     rear: Wave = STILL  # the shoulders' rise and the hips' fall, once a stride
     surge: Wave = STILL  # forward, twice a stride
     lunge: Wave = STILL  # forward, once a stride
+    heave: Wave = STILL  # up, once a stride: a hop leaves the ground taller than it lands
     bow: Wave = STILL  # the whole trunk's lean, once a stride
     lean: float = 0.0
     pelvis_tilt: float = 0.0

@@ -56,7 +56,8 @@ def gait_of(steps: Sequence[Step], index: int, calibration: Calibration) -> tupl
     identities = [
         gait_identity(a, b) if b.start_s - a.end_s <= PAUSE_S else 0 for a, b in pairwise(near)
     ]
-    if identities and median(_three(identities, own - 1)) < 0:
+    # A step that ends in a flight is a run's, however it began.
+    if identities and median(_three(identities, own)) < 0:
         return "fast_run" if firm else "run", 0.0
     # Light comes before firm: a fingertip can roll a long way while barely touching.
     return "tiptoe" if light else "happy_walk" if firm else "walk", 0.0

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from ...rigs.arrays import Floats, Ints
@@ -16,13 +18,7 @@ FLATTENING, SETTLING, PUSHING = 0.14, 0.4, 0.22
 def struck(leg: Leg, cue: Cue, step: Ints, progress: Floats) -> tuple[Floats, Floats]:
     """The roll of the last bone along the ground, and the toe joint's angle. The foot's pitch,
     heel up, is the first less the second."""
-    has_toe = "toe" in leg.roles
-
-    def own(at: Floats) -> tuple[Floats, Floats]:
-        roll = cue.style.curve(lambda style: style.leg(leg.name).roll, at)
-        toe = cue.style.curve(lambda style: style.leg(leg.name).stance.get("toe", (0, 0)), at)
-        return np.radians(roll), np.radians(toe) * has_toe
-
+    has_toe, own = "toe" in leg.roles, partial(_own, leg, cue)
     (roll, toe), pitch_rad = own(progress), cue.score.footsteps[leg.name].pitch_rad
     if leg.rig.map.stands_on != "soles":
         return roll, toe
@@ -46,6 +42,21 @@ def struck(leg: Leg, cue: Cue, step: Ints, progress: Floats) -> tuple[Floats, Fl
     if has_toe:
         return _grounded(roll, np.minimum(toe - raised, 0))
     return np.maximum(roll + raised, np.minimum(roll, 0)), toe
+
+
+def readying_rad(leg: Leg, swings: Cue) -> Floats:
+    """How much more pointed than in its gait the foot lands, at the end of each swing."""
+    pitch_rad, start = swings.score.footsteps[leg.name].pitch_rad, 0 * swings.times_s
+    if pitch_rad is None or leg.rig.map.stands_on != "soles":
+        return start
+    roll, toe = _own(leg, swings, start)
+    return np.nan_to_num(pitch_rad[1:, 0] - roll + toe)
+
+
+def _own(leg: Leg, cue: Cue, progress: Floats) -> tuple[Floats, Floats]:
+    roll = cue.style.curve(lambda style: style.leg(leg.name).roll, progress)
+    toe = cue.style.curve(lambda style: style.leg(leg.name).stance.get("toe", (0, 0)), progress)
+    return np.radians(roll), np.radians(toe) * ("toe" in leg.roles)
 
 
 def _grounded(roll: Floats, toe: Floats) -> tuple[Floats, Floats]:

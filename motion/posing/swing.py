@@ -29,6 +29,7 @@ from .cue import Cue
 from .leg import Joints, Leg
 from .rail import Rail
 from .stance import Moments, sole_points
+from .strike import readying_rad
 
 # In ticks. Each stance is solved at its two ends and this far inside, for the joints' speeds there.
 NUDGE = 1e-4
@@ -118,7 +119,7 @@ class Swings:
         # One that is folded at one end only, as a canter's are, lets that go gradually.
         leaving, arriving = _ends(self.fold_rad.clip(0))
         forward = self.middle.spot.forwardness.clip(0, 1)
-        kept = np.minimum(leaving, arriving)
+        kept, readying = np.minimum(leaving, arriving), readying_rad(leg, self.middle)
 
         def hinge(i: int) -> Shape:
             def shape(keys: Floats, _start: Floats, _end: Floats) -> Floats:
@@ -133,6 +134,10 @@ class Swings:
         def curled(keys: Floats, _start: Floats, _end: Floats) -> Floats:
             # A higher step comes from the leg; the foot is as curled as it gets already.
             return np.radians(keys) * np.minimum(height / eased_off, 1)
+
+        def readied(keys: Floats, start: Floats, end: Floats) -> Floats:
+            # Left to the last key, a change of strike would be a flick of the foot.
+            return curled(keys, start, end) + _evenly(len(keys)) ** 2 * readying
 
         def swept(keys: Floats, start: Floats, end: Floats) -> Floats:
             # The reach past the print and back is a forward step's alone.
@@ -154,7 +159,7 @@ class Swings:
             "spread": (ground.spread, lambda _: eased, swept),
             "give_y": (ground.foot_give[:, 0], lambda _: eased, swept),
             "give_z": (ground.foot_give[:, 1], lambda _: eased, swept),
-            "foot": (ground.foot, by_role("foot"), curled),
+            "foot": (ground.foot, by_role("foot"), readied),
             "toe": (ground.toe, by_role("toe"), curled),
             "lane": (self.lanes_x_m, lambda style: style.leg(leg.name).swing_out, wide),
         }

@@ -138,7 +138,7 @@ def _bobs_m(cue: Cue) -> Floats:
         bobs += size[:, None] * (centre + rock[:, None] * (springs - centre))
     rearing_m = rig.hip_height_m * cue.wave("spine", "trunk.rear")
     bobs += rearing_m[:, None] * weights[:, ::-1] * (-1, 1)
-    bobs -= rig.hip_height_m * cue.lurch("dip")[:, None]
+    bobs += rig.hip_height_m * (cue.wave("spine", "trunk.heave") - cue.lurch("dip"))[:, None]
     return (cue.control("bounce") * (1 - cue.score.leaps.share(cue.times_s)))[:, None] * bobs
 
 

@@ -40,6 +40,8 @@ BROAD_FEET = 0.5  # the least of a sole's width that its middle keeps from the m
 PASSING_TRACKS, BANKED_TRACKS, FULL_BANK_RAD = (1.65, 0.7), (0.35, 0.22), math.radians(20)
 # A foot's pitch as it lands, heel up, in a walking gait and a springing one.
 STRIKE_DEG = {"heel": (-28, -20), "midfoot": (0, 0), "forefoot": (20, 20)}
+# More lead of a print, as a share of the stance, by degrees more pointed than the gait's landing.
+STRIKE_LEADS = (-25, 0, 28), (0.05, 0.0, -0.045)
 
 
 class StepClock(NamedTuple):
@@ -158,7 +160,8 @@ def places(
 
     scatter = (direction.control("variation", middle) * vigour)[:, None] * PLACE_NOISE * hip
     aside, onward = (scatter * noise(direction.controls.seed, stream, (len(middle), 2))).T
-    onward += style.of(lead) * forward * (covered * ahead(yaw)).sum(axis=1)
+    leads = style.of(lead) + _strike_lead(plan, leg, touchdown)
+    onward += leads * forward * (covered * ahead(yaw)).sum(axis=1)
     braced_m = -BRACING * hip * np.minimum(vigour, 1) * spot.surge_g
     # Going up, a quadruped's hind feet stay back to push.
     slope = np.minimum(spot.slope, spot.slope / 3) if leg.endswith("H") else spot.slope
@@ -180,6 +183,18 @@ def chosen_pitch_rad(plan: Plan, touchdown_s: Floats) -> Floats | None:
     # A tiptoe that came down flat would be none.
     landing[plan.sampled(plan.schedule.share_of("tiptoe"), touchdown_s) > 0.5] = np.nan
     return np.column_stack([np.radians(landing), np.full(len(landing), np.nan)])
+
+
+def _strike_lead(plan: Plan, leg: str, touchdown_s: Floats) -> Floats | float:
+    """A heel reaches out ahead, and a flat or pointed foot lands nearer under the hips."""
+    if (pitch_rad := chosen_pitch_rad(plan, touchdown_s)) is None:
+        return 0.0
+
+    def own_deg(look: Look) -> float:
+        return look.style.leg(leg).roll[0] - look.style.leg(leg).stance.get("toe", (0,))[0]
+
+    pointed_deg = np.degrees(pitch_rad[:, 0]) - plan.style(touchdown_s).of(own_deg)
+    return np.interp(np.nan_to_num(pointed_deg), *STRIKE_LEADS)
 
 
 def _home(plan: Plan, times_s: Floats, across_m: Floats, behind_m: float) -> tuple[Floats, Floats]:

@@ -148,6 +148,8 @@ def _possible(treads: list[Tread]) -> tuple[Tread, ...]:
             up[step - 1] = max(up[step - 2 : step]) + excess_s
             if _together(*treads[step - 2 : step]):
                 up[step - 2] = up[step - 1]
+        elif treads[step].gait in RUNS:  # with both feet down, its first step would be a stumble
+            up[step - 1] = min(up[step - 1], down[step])
     for step in range(len(treads)):
         latest_s = down[step + 2] - SHORTEST_SWING_S if step + 2 < len(treads) else up[step]
         up[step] = max(min(up[step], latest_s), down[step] + SHORTEST_STANCE_S)

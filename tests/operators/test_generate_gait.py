@@ -63,7 +63,13 @@ def test_custom_phase_offsets_start_from_the_gait(horse: bpy.types.Object) -> No
 
 
 def test_the_gait_list_fits_the_rig(horse: bpy.types.Object) -> None:
-    assert [item[0] for item in gait_items("biped")] == ["auto", "walk", "run"]
+    listed = {item[0] for item in gait_items("biped")}
+    assert listed & {"auto", "walk", "run", "hop", "trot", "bound"} == {
+        "auto",
+        "walk",
+        "run",
+        "hop",
+    }
     with pytest.raises(TypeError, match="run"):
         horse.footfall.gait = "run"
 

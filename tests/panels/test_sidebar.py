@@ -62,12 +62,13 @@ def test_each_control_is_drawn_once_from_the_character_or_the_guide(extension, m
             panel.draw(SimpleNamespace(layout=layout, bl_label=panel.bl_label), bpy.context)
         return layout.drawn
 
-    assert set(map(drawn().count, GUIDE_KEYS)) == {1}
+    keys = [key for key in GUIDE_KEYS if key != "limp"]  # a biped's alone
+    assert set(map(drawn().count, keys)) == {1}
     bpy.ops.footfall.add_guide()
-    for key in GUIDE_KEYS:
+    for key in keys:
         bpy.ops.footfall.move_to_guide(key=key)
     bpy.ops.footfall.add_jump()
-    assert set(drawn()) >= {*map(data_path, GUIDE_KEYS), '["footfall_height"]'}
+    assert set(drawn()) >= {*map(data_path, keys), '["footfall_height"]'}
     bpy.ops.object.delete()
     assert not set(drawn()) & set(GUIDE_KEYS)
 

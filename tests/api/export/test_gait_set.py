@@ -67,11 +67,13 @@ def seams(manifest, clips, poses):
 def test_it_holds_the_named_clips(gait_set, validate):
     result, manifest, clips, _ = gait_set
     gaits, loops = ("walk", "run"), ("walk", "run")
+    others = ("happy_walk", "tiptoe", "limp", "fast_run", "hop", "long_hop")
     if manifest["kind"] == "quadruped":
-        gaits, loops = ("canter",), ("canter_left_lead", "canter_right_lead")
+        gaits, others, loops = ("canter",), (), ("canter_left_lead", "canter_right_lead")
         assert [clips[name]["speed_m_s"] for name in loops] == pytest.approx([5, 5], rel=0.01)
     assert set(clips) == {
         *ALWAYS,
+        *others,
         *(f"{loop}{part}" for loop in loops for part in ("", "_start", "_stop")),
         *(f"{gait}_{turn}" for gait in gaits for turn in TURNS),
     }
