@@ -187,7 +187,7 @@ def _pause(armature: bpy.types.Object, *, retake: bool) -> str | None:
         return "The NLA is in Tweak Mode."
     if is_edited(armature, retake=retake):
         button = "Regenerate Range" if retake else "Generate Gait"
-        return f"Keys were edited by hand. {button} keeps them and goes on in a new action."
+        return f"Keys were performed or edited by hand. {button} keeps them, and starts an action."
     if animation and animation.action and gait_player(armature) is None:
         return "The action is your own. Generate Gait keeps it and goes on in a new one."
     return None

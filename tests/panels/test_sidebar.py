@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
+from operator import attrgetter
 from types import SimpleNamespace
 
 import bpy
@@ -11,7 +12,8 @@ import pytest
 
 import footfall
 from footfall import api
-from footfall.panels import direct, gait
+from footfall.operators.perform import live
+from footfall.panels import direct, gait, perform
 from footfall.panels.base import wrap
 from footfall.panels.check import segments
 from footfall.scene.guide import GUIDE_KEYS, data_path
@@ -42,7 +44,7 @@ class Layout:
                 arguments[0].path_resolve(arguments[1])
                 self.drawn.append(arguments[1])
             elif function.startswith("operator"):
-                getattr(bpy.ops.footfall, arguments[0].removeprefix("footfall.")).get_rna_type()
+                attrgetter(arguments[0])(bpy.ops).get_rna_type()
             return self
 
         return call
@@ -71,6 +73,19 @@ def test_each_control_is_drawn_once_from_the_character_or_the_guide(extension, m
     assert set(drawn()) >= {*map(data_path, keys), '["footfall_height"]'}
     bpy.ops.object.delete()
     assert not set(drawn()) & set(GUIDE_KEYS)
+
+
+def test_a_biped_has_limp_and_perform_through_a_run(extension, monkeypatch) -> None:
+    monkeypatch.setattr(perform, "paragraph", lambda *_: None)
+    api.add_character("human").footfall.gait = "limp"
+    layout = Layout()
+    bpy.types.FOOTFALL_PT_gait.draw(SimpleNamespace(layout=layout), bpy.context)
+    assert {"limp", "strike"} <= set(layout.drawn)
+    for click, asks in ((live.tick, True), (bpy.ops.footfall.perform, False), (live.stop, True)):
+        click()
+        layout = Layout()
+        bpy.types.FOOTFALL_PT_perform.draw(SimpleNamespace(layout=layout), bpy.context)
+        assert ("network" in layout.drawn) == asks
 
 
 def test_disabling_leaves_nothing_behind(extension: None) -> None:
