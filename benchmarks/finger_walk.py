@@ -1,6 +1,6 @@
 """Name the gaits of synthetic recordings, and time the handling of each step of a long take.
 
-Times are ratios to the step's own duration, or to the start of the same take. Exits 1 if a figure
+Times are ratios to the step's own duration, or to a shorter take. Exits 1 if a figure
 misses its limit.
 """
 
@@ -11,6 +11,7 @@ import socket
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle, islice
 from typing import Any
 from urllib.parse import urlsplit
@@ -63,19 +64,30 @@ def handle(run: Run, number: int, touch: dict[str, Any]) -> float:
     return spent_s
 
 
-def live_s(human: bpy.types.Object, touches: list[dict[str, Any]]) -> np.ndarray:
-    run, spent_s = Run(human), []
+@contextmanager
+def performing(human: bpy.types.Object, steps: int) -> Iterator[Run]:
+    run = Run(human)
     try:
         for _ in STRIDES:
             run.poll()
-        for number, touch in enumerate(touches):
-            spent_s.append(handle(run, number, touch))
-            time.sleep(1 / REQUESTS_A_SECOND)
-        if len(run.studio.take.steps) != len(touches) or not run.preview.posing:
+        yield run
+        if len(run.studio.take.steps) != steps or not run.preview.posing:
             raise RuntimeError("The character did not follow every step")
     finally:
         run.end(keep=False)
-    return np.array(spent_s)
+
+
+def live_s(human: bpy.types.Object, touches: list[dict[str, Any]]) -> tuple[np.ndarray, np.ndarray]:
+    """Each step of the take, and of a new one in turns with its last, as the machine drifts."""
+    long_s, new_s = [], []
+    with performing(human, STEPS) as long, performing(api.add_character("human"), PART) as new:
+        for number, touch in enumerate(touches):
+            time.sleep(1 / REQUESTS_A_SECOND)
+            long_s.append(handle(long, number, touch))
+            if (early := number - (STEPS - PART)) >= 0:
+                time.sleep(1 / REQUESTS_A_SECOND)
+                new_s.append(handle(new, early, touches[early]))
+    return np.array(long_s), np.array(new_s)
 
 
 def handling() -> Iterator[Row]:
@@ -84,15 +96,15 @@ def handling() -> Iterator[Row]:
     starts_s = np.array([touch["samples"][0][0] for touch in recording["touches"]])
     # Half the time between one foot's touchdowns, since a hop's two come at once.
     step_s = np.pad((starts_s[2:] - starts_s[:-2]) / 2, 1, "edge")
-    live = live_s(human, recording["touches"])
+    live, new = live_s(human, recording["touches"])
     short_s, long_s = (
         min(seconds(api.finger_walk, human, medley(steps)) for _ in range(3)) / steps
         for steps in (PART, STEPS)
     )
     yield Row("Live handling / the step's duration, median", np.median(live / step_s))
     yield Row("  the worst step", (live / step_s).max(), MOST_OF_STEP)
-    growth = np.median(live[-PART:]) / np.median(live[:PART])
-    yield Row(f"  the last {PART} steps of {STEPS:,} / the first", growth, MOST_GROWTH)
+    growth = np.median(live[-PART:]) / np.median(new)
+    yield Row(f"  the last {PART} steps of {STEPS:,} / a new take's", growth, MOST_GROWTH)
     yield Row("Keying the take / its duration", long_s / step_s.mean())
     yield Row(f"  for each step, {STEPS:,} steps / {PART}", long_s / short_s, MOST_GROWTH)
     yield Row("Both / the steps' duration", (live.mean() + long_s) / step_s.mean(), MOST_OF_STEP)

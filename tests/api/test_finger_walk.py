@@ -214,13 +214,23 @@ def test_generated_gaits_keep_their_feet_with_any_strike(scene, human, soles, ga
     result = api.generate_gait(human, gait, strike=strike, frames=(1, 130))
     assert not result.warnings
     measured = soles.measure(human, 2, frames=result.frames)
-    assert max(measured.slide, measured.sink) <= 0.5
+    assert measured.slide <= 0.25
+    assert measured.sink <= 0.3
+    assert measured.scuffs == 0
     assert (measured.flight > 0.1) == gait.endswith(("run", "hop"))
     if strike:
         landed = next(m.frame for m in result.action.pose_markers if "L" in m.name and m.frame > 5)
         low, high = {"heel": (-35, -10), "midfoot": (-6, 6), "forefoot": (12, 30)}[strike]
         low, high = (30, 45) if gait == "tiptoe" else (low, high)
         assert low < foot_pitch_deg(human, landed) < high
+
+
+@pytest.mark.parametrize("gait", GAITS)
+def test_generated_gaits_keep_their_feet_under_motion_blur(scene, human, soles, gait):
+    scene.render.fps, keys = 24, 2 if gait.endswith(("run", "hop")) else 1
+    result = api.generate_gait(human, gait, frames=(1, 50), keys_per_frame=keys)
+    measured = soles.measure(human, 2, frames=result.frames, substeps=4)
+    assert max(measured.slide, measured.sink) <= 1
 
 
 def test_a_limp_spares_either_leg_by_any_amount(scene, human, soles):
