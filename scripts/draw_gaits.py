@@ -1,6 +1,6 @@
-"""Draw the README's picture: one stride of each of several gaits, a row of poses for each.
+"""Draw the manual's pictures of gaits: one stride of each, as a row of poses.
 
-python3 scripts/environment.py auto scripts/draw_gaits.py docs/images/gaits.png
+python3 scripts/environment.py auto scripts/draw_gaits.py docs/images
 """
 
 from __future__ import annotations
@@ -17,14 +17,21 @@ from footfall.scene import render, stage
 from footfall.scene.units import frames_per_second
 
 # Species, gaits across the row, poses of each, and the row's height in metres.
-ROWS = (
-    ("horse", ("walk",), 5, 2.25),
-    ("horse", ("trot",), 5, 2.3),
-    ("horse", ("gallop",), 5, 2.3),
-    ("lion", ("walk",), 6, 1.7),
-    ("lion", ("gallop",), 6, 1.7),
-    ("human", ("walk", "run"), 7, 2.25),
-)
+PICTURES = {
+    "gaits.png": (
+        ("horse", ("walk",), 5, 2.25),
+        ("horse", ("trot",), 5, 2.3),
+        ("horse", ("gallop",), 5, 2.3),
+        ("lion", ("walk",), 6, 1.7),
+        ("lion", ("gallop",), 6, 1.7),
+        ("human", ("walk", "run"), 7, 2.25),
+    ),
+    "bipeds.png": (
+        ("human", ("happy_walk", "tiptoe"), 7, 2.25),
+        ("human", ("limp", "fast_run"), 7, 2.25),
+        ("human", ("hop", "long_hop"), 6, 2.6),
+    ),
+}
 WIDTH_M, WIDTH_PX, BORDER_M = 18.2, 1600, 0.25
 PAPER, INK = (0.62, 0.64, 0.66), (0.05, 0.05, 0.05, 1.0)
 
@@ -58,16 +65,18 @@ def write(text: str, left: float, top: float, ink: bpy.types.Material) -> None:
     place(letters, Matrix.Translation((left, -2, top)) @ Matrix.Rotation(math.pi / 2, 4, "X"))
 
 
-def main(path: str) -> None:
+def draw(path: Path) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene, ink = bpy.context.scene, bpy.data.materials.new("Ink")
     ink.diffuse_color = INK
     top = 0.0
-    for species, gaits, poses, height in ROWS:
+    for species, gaits, poses, height in PICTURES[path.name]:
         width = WIDTH_M / len(gaits)
         for column, gait in enumerate(gaits):
             draw_stride(species, gait, poses, column * width, width, top - height)
-            write(f"{species.title()} {gait}", column * width + 0.1, top - 0.1, ink)
+            write(
+                f"{species.title()} {gait.replace('_', ' ')}", column * width + 0.1, top - 0.1, ink
+            )
         top -= height
         bpy.ops.mesh.primitive_cube_add(
             location=(0, 2, top - 0.006), scale=(2 * WIDTH_M, 0.1, 0.006)
@@ -84,9 +93,10 @@ def main(path: str) -> None:
     scene.display.shading.use_world_space_lighting = False
     render.set_size(scene, (WIDTH_PX, round(WIDTH_PX * height / lens.ortho_scale)))
     scene.render.image_settings.color_mode, scene.render.image_settings.compression = "RGB", 100
-    scene.render.filepath = str(Path(path).resolve())
+    scene.render.filepath = str(path.resolve())
     bpy.ops.render.render(write_still=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    for name in PICTURES:
+        draw(Path(sys.argv[1], name))
