@@ -52,7 +52,8 @@ def test_feet_land_with_the_touches_and_stay(scene, human, hand, soles, sole_hei
     assert measured.slide <= 0.5
     assert measured.sink <= 0.5
 
-    frames = np.arange(result.frames[0], result.frames[1] + 0.1, 0.5)
+    # On the last frame, the step that would follow the take may be all but down.
+    frames = np.arange(*result.frames, 0.5)
     down = sole_heights(human, frames) < 0.0015
     for foot in (0, 1):
         landed = frames[1:][down[1:, foot] & ~down[:-1, foot]]
