@@ -63,13 +63,8 @@ def test_custom_phase_offsets_start_from_the_gait(horse: bpy.types.Object) -> No
 
 
 def test_the_gait_list_fits_the_rig(horse: bpy.types.Object) -> None:
-    listed = {item[0] for item in gait_items("biped")}
-    assert listed & {"auto", "walk", "run", "hop", "trot", "bound"} == {
-        "auto",
-        "walk",
-        "run",
-        "hop",
-    }
+    added = ["happy_walk", "tiptoe", "limp", "fast_run", "hop", "long_hop"]
+    assert [item[0] for item in gait_items("biped")] == ["auto", "walk", "run", *added]
     with pytest.raises(TypeError, match="run"):
         horse.footfall.gait = "run"
 
