@@ -4,6 +4,7 @@ from ..errors import FootfallError
 from .characters import add_character
 from .check import check_motion
 from .clean import clean_curves
+from .dynamic import dynamic_walk
 from .export import export_clip
 from .fingers import finger_walk
 from .gait import generate_gait
@@ -20,6 +21,7 @@ __all__ = [
     "add_ik_controls",
     "check_motion",
     "clean_curves",
+    "dynamic_walk",
     "export_clip",
     "export_gait_set",
     "finger_walk",

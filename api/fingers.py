@@ -78,13 +78,11 @@ def load_take(recording: Any) -> Take:
     return read_take(Path(bpy.path.abspath(os.fspath(recording))).expanduser())
 
 
-def read_biped(armature: bpy.types.Object) -> MappedArmature:
+def read_biped(armature: bpy.types.Object, why: str = "two fingers walk a biped") -> MappedArmature:
     require_animatable(require_armature(armature))
     mapped = read_armature(armature)
     if mapped.rig.map.kind != "biped":
-        raise FootfallError(
-            f"'{armature.name}' is a quadruped, and two fingers walk a biped. Select one."
-        )
+        raise FootfallError(f"'{armature.name}' is a quadruped, and {why}. Select one.")
     return mapped
 
 

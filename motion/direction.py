@@ -69,6 +69,16 @@ class Tread(NamedTuple):
     lifting_rad: float = math.nan
 
 
+class Carried(NamedTuple):
+    """A biped's steps and hips, straight ahead. They begin some steps before the performance."""
+
+    strikes_s: Floats  # (steps,) when the weight goes onto each foot in turn, the left first
+    marks_m: Floats  # (steps,) how far ahead each lands
+    hips_m: Keyed  # (keys, 2) how far ahead they are, and how high over the ground
+    upset: Keyed  # (keys, 2) the trunk's forward lean in radians, and the arms' alarm from 0 to 1
+    limp: float  # as the control of that name
+
+
 class Prints(NamedTuple):
     """One foot's stances, in order. The first and last may lie outside the performance."""
 
@@ -123,6 +133,7 @@ class Direction:
     phase: float = 0.0  # in strides, from 0 to 1: how far out of step it is with one at 0
     # Two or more, of each foot in turn. They take the place of the gaits, speed, jumps and pins.
     treads: tuple[Tread, ...] = ()
+    carried: Carried | None = None  # takes the place of those, and of the guide too
 
     def frame(self, time_s: float) -> int:
         """The nearest frame within the performance, for messages."""

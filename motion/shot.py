@@ -22,6 +22,7 @@ from .posing.perform import perform
 from .posing.strain import strain_notices
 from .stepping.score import Score, compose, drive_for
 from .stride import Scale, resolved
+from .treading.carried import compose_carried
 from .treading.compose import compose_treads
 
 FEWEST_LOOP_FRAMES = 3
@@ -63,7 +64,10 @@ def shoot(rig: Rig, direction: Direction, times_s: Floats) -> Work[Shot]:
     warnings: tuple[Notice, ...] = ()
     if direction.loop and direction.controls.variation:
         warnings = (Notice("loop_variation", None, "A one-stride loop has no variation."),)
-    if direction.treads:
+    if direction.carried:
+        score = compose_carried(rig, direction, direction.carried)
+        plan = score.plan
+    elif direction.treads:
         score = compose_treads(rig, direction)
         plan = score.plan
     else:

@@ -102,10 +102,7 @@ def add_floor(armatures: Sequence[bpy.types.Object], visited: Floats | None) -> 
     mesh.from_pydata((corners_m / unit_m).tolist(), [], faces)
     tiling = corners_m[np.ravel(faces), :2] / (2 * TILE_M)
     mesh.uv_layers.new().uv.foreach_set("vector", tiling.ravel())
-    ground = bpy.data.materials.new("Ground")
-    ground.diffuse_color = GROUND_COLOUR
-    _matt(ground).inputs["Base Color"].default_value = GROUND_COLOUR
-    mesh.materials.append(ground)
+    mesh.materials.append(matt("Ground", GROUND_COLOUR))
     half = np.arange(TILES_PX) * 2 // TILES_PX
     mesh.materials.append(textured("Tiles", np.array(TILE_COLOURS)[half[:, None] ^ half]))
     mesh.polygons[1].material_index = 1
@@ -113,6 +110,14 @@ def add_floor(armatures: Sequence[bpy.types.Object], visited: Floats | None) -> 
     floor.rotation_euler.z, floor.location = heading, centre
     scene.collection.objects.link(floor)
     return floor
+
+
+def matt(name: str, colour: tuple[float, float, float, float]) -> bpy.types.Material:
+    """Of one linear colour."""
+    material = bpy.data.materials.new(name)
+    material.diffuse_color = colour
+    _matt(material).inputs["Base Color"].default_value = colour
+    return material
 
 
 def textured(name: str, colours: Floats) -> bpy.types.Material:

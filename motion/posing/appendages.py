@@ -28,6 +28,8 @@ TRAILING = 1.0
 STUB_TAIL, TAIL_ROOM, STICKING_OUT_RAD = 0.25, 0.35, math.radians(55)
 IDLE_SWISH_DEG, TWITCH_DEG, STANDING_ELBOW_DEG = 16.0, 22.0, 10.0
 GUARD_SPREAD_DEG, GUARD_ELBOW_DEG = 14.0, 30.0
+# In full alarm the arms go this much further out and ahead, and bend this much more.
+ALARM_SPREAD_DEG, ALARM_FORWARD_DEG, ALARM_ELBOW_DEG = 34.0, 38.0, 30.0
 
 
 def pose_neck(cue: Cue, trunk: Trunk, raised_rad: Floats | float = 0.0) -> dict[str, BonePose]:
@@ -145,6 +147,10 @@ def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
         # In a jump the arm that is ahead drives on, and the other goes back.
         swing += leaping.get("forward", 0) * (0.15 + 0.6 * np.tanh(swing / 15))
         bend += leaping.get("elbow", 0)
+        alarm = cue.upset[1]
+        swing += alarm * (ALARM_FORWARD_DEG - swing / 2)
+        spread += alarm * ALARM_SPREAD_DEG
+        bend += alarm * ALARM_ELBOW_DEG
         inward = posture * style.amount("arms.inward") + style.amount("arms.crossing") * swing
         inward -= wider  # round a belly, not through it
         elbow = STANDING_ELBOW_DEG + posture * (style.amount("arms.elbow") - STANDING_ELBOW_DEG)

@@ -50,6 +50,12 @@ class Cue:
         return self.score.idle.at(self.times_s)
 
     @cached_property
+    def upset(self) -> Floats:
+        """The trunk's lean and the arms' alarm (2, samples), from a shove or a fall."""
+        upset = self.score.upset
+        return upset.at(self.times_s).T if upset else np.zeros((2, len(self.times_s)))
+
+    @cached_property
     def vigour(self) -> Floats:
         return self.beat.amplitudes.mean(axis=1)
 

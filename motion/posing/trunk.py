@@ -96,7 +96,8 @@ def _shifts_m(cue: Cue) -> Floats:
     shifts[:, :, 0] += np.outer(cue.fidget.weight, (hip * IDLE_SWAY, hip * IDLE_SWAY / 2))
     shifts[:, :, 0] += score.sway_m.at(cue.times_s)
     onward = cue.wave("spine", "trunk.surge", -0.25, harmonic=2) + cue.wave("spine", "trunk.lunge")
-    shifts[:, :, 1] = -hip * onward[:, None]
+    onward_m = score.hips_m.at(cue.times_s)[:, 0] if score.hips_m else hip * onward
+    shifts[:, :, 1] = -onward_m[:, None]
     heights = spot.ends_m + score.leaps.lift_m(cue.times_s)
     # The ground's rise is upright, whatever the body's bank.
     shifts[:, :, 0] -= heights * np.sin(spot.bank_rad)[:, None]
@@ -108,6 +109,8 @@ def _shifts_m(cue: Cue) -> Floats:
 def _bobs_m(cue: Cue) -> Floats:
     """Height of the hips and of the shoulders about their means (samples, 2)."""
     rig, plan, style = cue.score.rig, cue.score.plan, cue.style
+    if cue.score.hips_m:
+        return cue.score.hips_m.at(cue.times_s)[:, [1, 1]]
     hind, fore = limb_pairs(rig.map.kind)
     ends = (hind, fore if rig.map.kind == "quadruped" else hind)
     fore_weight, springing = style.amount("trunk.fore_weight"), style.amount("trunk.spring")
@@ -170,7 +173,7 @@ def _spine_angles(cue: Cue) -> Floats:
     if rig.map.kind == "biped":
         lean = cue.control("crouch") * CROUCH_LEAN_DEG + SURGE_LEAN_DEG * spot.surge_g
         lean += CLIMB_LEAN_DEG * cue.posture * np.maximum(spot.slope, spot.slope / 4)
-        lean += cue.wave("spine", "trunk.bow") + cue.lurch("bow")
+        lean += cue.wave("spine", "trunk.bow") + cue.lurch("bow") + np.degrees(cue.upset[0])
         angles[:, :, 0] += np.outer(lean, (1 + along) / 2)
         angles[:, :, 1] += np.outer(cue.lurch("tilt", sided=True), along**0.6)
         angles[:, :, 1] -= np.outer(cue.lurch("hike", sided=True), 1 - along)

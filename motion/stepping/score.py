@@ -48,6 +48,9 @@ class Score:
     sway_m: Signal  # (samples, 2) the hips and shoulders, towards the feet that bear them
     notices: tuple[Notice, ...]
     spring_m: Signal | None = None  # the body's rise and fall, where no steady stride gives it
+    # (samples, 2) the hips ahead of the route and above their usual height, in place of the style's
+    hips_m: Signal | None = None
+    upset: Signal | None = None  # as `Carried.upset`
 
     @property
     def rig(self) -> Rig:

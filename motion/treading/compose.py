@@ -22,6 +22,7 @@ from ..planning.lags import lag_changes
 from ..planning.line import ahead
 from ..planning.pacing import MOST_VIGOUR, Pacing
 from ..planning.plan import Plan, eased_controls
+from ..planning.relief import Relief
 from ..planning.route import lay_route
 from ..planning.terrain import Terrain
 from ..stepping.footing import set_down
@@ -39,17 +40,26 @@ LEAST_VIGOUR = 0.6  # of steps on the spot
 
 
 def compose_treads(rig: Rig, direction: Direction) -> Score:
-    work, scale = plan_footwork(direction), Scale.of(rig)
-    first, last = work.touchdown_s[0] / scale.step_s, work.liftoff_s.max() / scale.step_s
-    times_s = scale.step_s * np.arange(math.floor(first) - 4, math.ceil(last) + 4)
+    work = plan_footwork(direction)
+    times_s = sample_times(rig, work)
     limp = Keyed(work.touchdown_s, _held(work.column("limp")))
     direction = eased_controls(replace(direction, keyed={**direction.keyed, "limp": limp}), times_s)
     travel = Travel(Terrain(rig, direction.ground), direction, work, times_s)
     clock_s = stepping_clock_s(times_s, travel.stepping)
     plan = _plan(travel, stride_s(work, times_s, clock_s))
+    natural = {leg: natural_prints(plan, work, leg) for leg in LEGS["biped"]}
+    return score_of(plan, work, natural, clock_s)
 
-    natural = {leg: _prints(plan, work, leg) for leg in LEGS["biped"]}
-    prints, notices = {}, []
+
+def sample_times(rig: Rig, work: Footwork) -> Floats:
+    step_s = Scale.of(rig).step_s
+    first, last = work.touchdown_s[0] / step_s, work.liftoff_s.max() / step_s
+    return step_s * np.arange(math.floor(first) - 4, math.ceil(last) + 4)
+
+
+def score_of(plan: Plan, work: Footwork, natural: dict[str, Prints], clock_s: Floats) -> Score:
+    """`natural` are the prints before the ground has its say, and `clock_s` stops in a rest."""
+    times_s, prints, notices = plan.course.times_s, {}, []
     for leg, steps in natural.items():
         prints[leg], found = set_down(plan, leg, steps, np.zeros(len(steps.place_m), bool))
         notices += found
@@ -72,7 +82,7 @@ def compose_treads(rig: Rig, direction: Direction) -> Score:
         gaze_rad=plan_gaze(plan, idle),
         sway_m=sway,
         notices=tuple(notices),
-        spring_m=spring_m(work, times_s, scale),
+        spring_m=spring_m(work, times_s, Scale.of(plan.rig)),
     )
 
 
@@ -96,18 +106,30 @@ def _plan(travel: Travel, period_s: Floats) -> Plan:
     vigour *= blur(travel.stepping, 1.5 * SAMPLES_PER_TICK)
     duty = (by_sample(work.liftoff_s - work.touchdown_s) / period_s).clip(0.1, 0.9)
     longest_m = by_sample(travel.timing_m("longest_stance"))
+    pacing = Pacing(period_s, duty, blur(vigour, SAMPLES_PER_TICK), longest_m, 0 * duty, ())
+    return plan_of(travel.terrain, direction, course, relief, schedule, pacing)
+
+
+def plan_of(
+    terrain: Terrain,
+    direction: Direction,
+    course: Course,
+    relief: Relief,
+    schedule: Schedule,
+    pacing: Pacing,
+) -> Plan:
     return Plan(
         rig=course.rig,
         direction=direction,
-        terrain=travel.terrain,
+        terrain=terrain,
         course=course,
         relief=relief,
         flights=(),
         schedule=schedule,
         lags=lag_changes(schedule),
-        looks=blend_looks(course, schedule, direction.control("limp", times_s)),
-        pacing=Pacing(period_s, duty, blur(vigour, SAMPLES_PER_TICK), longest_m, 0 * duty, ()),
-        tempo=tempo_of(times_s, period_s),
+        looks=blend_looks(course, schedule, direction.control("limp", course.times_s)),
+        pacing=pacing,
+        tempo=tempo_of(course.times_s, pacing.period_s),
         route=lay_route(direction, course, relief),
         notices=(*course.notices, *relief.notices),
     )
@@ -123,7 +145,7 @@ def _schedule(direction: Direction, course: Course, work: Footwork) -> Schedule:
     return schedule_of(direction, course, sequence, starts)
 
 
-def _prints(plan: Plan, work: Footwork, leg: str) -> Prints:
+def natural_prints(plan: Plan, work: Footwork, leg: str) -> Prints:
     contacts_s = np.array([work.touchdown_s[work.of(leg)], work.liftoff_s[work.of(leg)]])
     centred_s = contacts_s.copy()
     # The feet of a stand are side by side, under the body.

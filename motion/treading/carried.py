@@ -1,0 +1,100 @@
+"""The score of a biped whose steps and hips have been worked out elsewhere."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...cpg.gaits import LIMP
+from ...curves.filters import blur
+from ...curves.keyed import Keyed, Signal
+from ...rigs.arrays import Floats
+from ...rigs.rig import Rig
+from ...rigs.rig_map import LEGS
+from ..direction import Carried, Direction, Prints, Tread
+from ..planning.changes import Pattern, Schedule, schedule_of
+from ..planning.course import Course
+from ..planning.pacing import MOST_VIGOUR, Pacing
+from ..planning.relief import shape_relief, survey_ground
+from ..planning.terrain import Terrain
+from ..stepping.score import Score
+from ..stride import SAMPLES_PER_TICK, Scale, resolved, style_of
+from .beat import stride_s
+from .compose import natural_prints, plan_of, sample_times, score_of
+from .footwork import Footwork
+
+LEAST_VIGOUR = 0.4
+# In ticks: how far to each side the hips' corner at a strike is rounded, and how far their path
+# is averaged for the root's.
+ROUNDING, STEADYING = 0.4, 1.8
+
+
+def compose_carried(rig: Rig, direction: Direction, carried: Carried) -> Score:
+    scale, gait = Scale.of(rig), resolved(rig, "auto")
+    timing, work = style_of(rig).timing(gait), _footwork(rig, carried, gait)
+    times_s = sample_times(rig, work)
+    hips_m = blur(carried.hips_m.at(times_s), ROUNDING * SAMPLES_PER_TICK)
+    along_m = blur(hips_m[:, 0], STEADYING * SAMPLES_PER_TICK)
+    course = Course(
+        rig, times_s, np.outer(along_m, (0, -1)), 0 * along_m, along_m, along_m > np.inf, ()
+    )
+    terrain = Terrain(rig, direction.ground)
+    relief = shape_relief(terrain, direction, course, survey_ground(terrain, direction, course), ())
+
+    period_s, steady = stride_s(work, times_s, times_s), np.ones(len(times_s))
+    length = blur(course.effort_m_s, 2 * SAMPLES_PER_TICK) * period_s / timing.stride / scale.hip_m
+    vigour = np.sqrt(length).clip(LEAST_VIGOUR, MOST_VIGOUR)
+    longest_m = timing.longest_stance * scale.hip_m * steady
+    pacing = Pacing(period_s, timing.duty * steady, vigour, longest_m, 0 * steady, ())
+    sore = Keyed.constant(np.sign(carried.limp))
+    direction = replace(direction, keyed={**direction.keyed, "limp": sore})
+    schedule = _schedule(direction, course, gait, abs(carried.limp))
+    plan = plan_of(terrain, direction, course, relief, schedule, pacing)
+
+    natural = {leg: natural_prints(plan, work, leg) for leg in LEGS["biped"]}
+    shifts_m = np.column_stack([hips_m[:, 0] - along_m, hips_m[:, 1]])
+    shifts_m[:, 1] -= np.median(shifts_m[:, 1])
+    return replace(
+        score_of(plan, work, _on_marks(natural, work, carried), times_s),
+        hips_m=Signal(times_s, shifts_m),
+        upset=Signal(times_s, carried.upset.at(times_s)),
+    )
+
+
+def _footwork(rig: Rig, carried: Carried, gait: str) -> Footwork:
+    """A strike takes no time. The body has both feet down for a while to each side of it."""
+    strikes_s = np.r_[carried.strikes_s, 2 * carried.strikes_s[-1] - carried.strikes_s[-2]]
+    steps_s = np.diff(strikes_s)
+    usual_s = np.minimum(np.median(steps_s), 2 * Scale.of(rig).tick_s)
+    briefest_s = np.minimum(np.r_[steps_s, np.inf], np.r_[np.inf, steps_s])
+    half_s = np.minimum((style_of(rig).timing(gait).duty - 0.5) * usual_s, briefest_s / 4)
+    contacts_s = zip((strikes_s - half_s)[:-1], (strikes_s + half_s)[1:], strict=True)
+    return Footwork(tuple(Tread("LR"[i % 2], *span_s, gait) for i, span_s in enumerate(contacts_s)))
+
+
+def _schedule(direction: Direction, course: Course, gait: str, lame: float) -> Schedule:
+    """The gait, with that share of the limp's style throughout."""
+    count, patterns = len(course.times_s), [Pattern(gait, None), Pattern(LIMP, None)]
+    schedule = schedule_of(direction, course, patterns, np.array([0, count]))
+    return schedule._replace(shares=np.tile([1 - lame, lame], (count, 1)))
+
+
+def _on_marks(natural: dict[str, Prints], work: Footwork, carried: Carried) -> dict[str, Prints]:
+    """The steps have the given lengths, and the style sets them all a little on or back."""
+    leads_m = -carried.marks_m
+    for leg, prints in natural.items():
+        leads_m[work.of(leg)] -= prints.place_m[:, 1]
+    along_m = carried.marks_m + _usual(leads_m)
+    moved = {}
+    for leg, prints in natural.items():
+        place_m = prints.place_m.copy()
+        place_m[:, 1] = -along_m[work.of(leg)]
+        moved[leg] = prints._replace(place_m=place_m)
+    return moved
+
+
+def _usual(by_step: Floats) -> Floats:
+    """The same for both feet, and deaf to a stumble or two."""
+    paired = blur(by_step, 2)
+    return np.median(np.lib.stride_tricks.sliding_window_view(np.pad(paired, 4, "reflect"), 9), 1)

@@ -1,0 +1,1 @@
+"""Bodies that move by their own weight: the two-legged walker."""
