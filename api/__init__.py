@@ -14,6 +14,7 @@ from .ik_controls import add_ik_controls
 from .planting import fix_foot_sliding
 from .rig import map_rig, set_rig_map
 from .tcb import set_tcb
+from .tuning import tune_dynamic_walk
 
 __all__ = [
     "FootfallError",
@@ -32,4 +33,5 @@ __all__ = [
     "reseed_animal",
     "set_rig_map",
     "set_tcb",
+    "tune_dynamic_walk",
 ]

@@ -10,6 +10,7 @@ from ..cpg.gaits import GAIT_NUMBERS
 from ..ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE
 from ..motion.controls import RANGES, STRIKES
 from ..motion.direction import ENDINGS
+from ..physics.choices import DEFAULT_PRESET, LENGTH_SCALES, MASS_SCALES, PRESETS, SLOPES_DEG
 from ..rigs.species import SPECIES
 from ..scene.dials import DIAL_DEFAULTS, DIALS
 from ..scene.export.engines import ENGINES, SUFFIXES
@@ -50,6 +51,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("check", "measure the motion in a .blend file", _check),
         ("render", "generate and render the shots that .toml files describe", _render),
         ("sheet", "draw characters by gaits on one contact sheet", _sheet),
+        ("walker", "plot the dynamic walker, or repeat its paper's experiments", _walker),
     ):
         command = commands.add_parser(
             name, help=summary, description=summary, epilog=EXIT_STATUSES, allow_abbrev=False
@@ -250,6 +252,22 @@ def _sheet(parser: argparse.ArgumentParser) -> None:
     add("--poses", type=typed.whole(1, 24), default=3, metavar="N", help="a stride (default 3)")
     add("--view", choices=VIEWS, default="side", help="default: side")
     add("--size", type=typed.size, metavar="WxH", help="pixels of one pose (default 240x180)")
+
+
+def _walker(parser: argparse.ArgumentParser) -> None:
+    jobs = parser.add_subparsers(dest="job", required=True, title="jobs")
+    jobs.add_parser("experiments", help="print the paper's experiments as a Markdown table")
+    text = "draw the state plot, the phase portrait and the basin of attraction"
+    add = jobs.add_parser("plot", help=text, description=text, allow_abbrev=False).add_argument
+    add("-o", "--output", type=typed.path((".png",)), required=True, metavar="FILE", help=".png")
+    add("--downhill", type=typed.number(*SLOPES_DEG), default=0.0, metavar="DEGREES")
+    add("--oscillator", choices=PRESETS, default=DEFAULT_PRESET)
+    add("--passive", action="store_true", help="with no oscillator")
+    for flag, limits in (("--leg-mass", MASS_SCALES), ("--leg-length", LENGTH_SCALES)):
+        sides = "LEFT", "RIGHT"
+        add(
+            flag, type=typed.number(*limits), nargs=2, default=(1, 1), metavar=sides, help="factors"
+        )
 
 
 def _add_batch(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:

@@ -5,6 +5,7 @@ overrides the gait that it is `like`, or else the file's `[base]`. Its `slow` an
 amounts that are added as the speed goes from the natural one to their `speed` times that.
 `[leap]` holds the poses of a jump's flight, and `[gaits.jump]` the strides either side of it.
 A gait's `lame` table is how it looks in a full limp, with the legs as `sore` and `sound`.
+The walk's `burdened` table is the same for a leg that is heavy or slow, and does not hurt.
 A file that is `like` another holds only what differs.
 """
 
@@ -202,12 +203,15 @@ class Style:
         """The gait as it looks at some multiples of its natural speed, slowest first."""
         table = self.tables[gait]
         if sore:
-            return {1.0: _lame_style(table, self.roles, sore)}
+            return {1.0: _lame_style(table, table["lame"], self.roles, sore)}
         found = {1.0: _gait_style(table, self.roles)}
         for changes in (dict(table[pace]) for pace in ("slow", "fast") if pace in table):
             if speed := changes.pop("speed", None):
                 found[speed] = _gait_style(_shifted(table, changes), self.roles)
         return dict(sorted(found.items()))
+
+    def burdened(self, gait: str, leg: str) -> GaitStyle:
+        return _lame_style(self.tables[gait], self.tables[gait]["burdened"], self.roles, leg)
 
 
 def side(limb: str) -> int:
@@ -281,8 +285,9 @@ def _gait_style(table: Mapping[str, Any], roles: Roles) -> GaitStyle:
     )
 
 
-def _lame_style(table: Mapping[str, Any], roles: Roles, sore: str) -> GaitStyle:
-    lame = table["lame"]
+def _lame_style(
+    table: Mapping[str, Any], lame: dict[str, Any], roles: Roles, sore: str
+) -> GaitStyle:
     look, legs = _gait_style(_merged(dict(table), lame), roles), {}
     for leg in LEGS["biped"]:
         own = _merged(table["hind"], lame["sore" if leg == sore else "sound"])

@@ -5,8 +5,33 @@ from __future__ import annotations
 import numpy as np
 
 from ..progress import Work
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Bools, Floats
 from .coupling import LONGEST_STEP_S, State, Swing, System
+
+
+# Just after a strike: the planted leg's angle, and its rate.
+ANGLES_RAD, RATES_RAD_S = (0.02, 0.62), (-4.6, -0.1)
+SIDE, STEPS = 70, 20
+FULL_STEP = 0.5  # of the steady one. The passive walker can shuffle on for hundreds of tiny steps
+
+
+def grid(side: int = SIDE) -> tuple[Floats, Floats]:
+    """Each start's angle and rate (side x side,)."""
+    angles, rates = np.meshgrid(np.linspace(*ANGLES_RAD, side), np.linspace(*RATES_RAD_S, side))
+    return angles.ravel(), rates.ravel()
+
+
+def starts_like(system: System, steady: State, side: int = SIDE) -> State:
+    """The grid, with both feet on the ground and the legs' rates in the ratio that `steady` has."""
+    (a, da), stance = grid(side), system.walker.stances[0]
+    b = -np.arccos((stance.shank * np.cos(a) / stance.other_shank).clip(max=1))
+    return system.start(a, b, da, da * steady[3] / steady[2])
+
+
+def basin(system: System, steady: State, side: int = SIDE) -> Work[Bools]:
+    """Which of `starts_like` are still taking full steps at the end."""
+    lengths_m = yield from last_steps_m(system, starts_like(system, steady, side), STEPS)
+    return lengths_m > FULL_STEP * system.walker.stances[0].step_m(np, steady[1], steady[0])
 
 
 def last_steps_m(system: System, starts: State, steps: int) -> Work[Floats]:

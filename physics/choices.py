@@ -15,6 +15,7 @@ from .walker import Leg, Walker
 
 SLOPES_DEG = (-30.0, 30.0)
 MASS_SCALES, LENGTH_SCALES = (0.1, 10.0), (0.5, 1.5)
+STEP_LENGTHS_M, CADENCES_PER_MIN = (0.001, 100.0), (1.0, 2000.0)
 MOST_STEPS, MOST_PUSHES, HARDEST_PUSH_M_S = 1000, 1000, 5.0
 # The quickest neuron and the strongest inhibition are what the integrator's step can follow.
 OSCILLATOR_LIMITS = {

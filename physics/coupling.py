@@ -21,6 +21,7 @@ SCUFF_RAD = 0.05  # a foot that meets the ground less far ahead than this is onl
 FALLEN_RAD = 0.8  # of the planted leg
 LONGEST_STEP_S = 3.0
 LOCATINGS = 4
+COASTING_RAD = 0.24  # the push-off fades downhill, as a person's does, and is gone on this slope
 
 
 class Oscillator(NamedTuple):
@@ -61,6 +62,8 @@ class Swing:
         self.neurons = system.oscillator.neurons if system.oscillator else None
         self.stance: Stance = system.walker.stances[leg]
         self.following: Stance = system.walker.stances[1 - leg]
+        effort = min(max(1 - system.walker.slope_rad / COASTING_RAD, 0), 1)
+        self.push_off_n_s = effort * system.oscillator.push_off if system.oscillator else 0.0
 
     def rates(self, state: State) -> State:
         a, b, da, db, x1, v1, x2, v2 = state
@@ -101,8 +104,8 @@ class Swing:
     def struck(self, state: State) -> State:
         """The state in which the other leg's stance begins."""
         a, b, _, _, x1, v1, x2, v2 = state
-        push_off = self.oscillator.push_off if self.oscillator else 0.0
-        return b, a, *self.following.struck(self.xp, self.stance, state, push_off), x2, v2, x1, v1
+        rates = self.following.struck(self.xp, self.stance, state, self.push_off_n_s)
+        return b, a, *rates, x2, v2, x1, v1
 
     def upright(self, state: State) -> Number:
         """False once it has toppled, or its swinging leg has gone over the top."""

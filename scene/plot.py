@@ -13,6 +13,7 @@ import bpy
 import numpy as np
 
 from ..rigs.arrays import Floats
+from .axes import BLUE, FAINT, GREY, INK, ORANGE, Axes, legend
 from .canvas import Canvas, shortened, text_width
 from .key_table import key_points
 from .units import metres_per_unit
@@ -21,8 +22,7 @@ COLUMNS, MOST_PANELS, MOST_BESIDE_ROTATIONS = 3, 12, 3
 PANEL_PX, HEADER_PX = (540, 270), 84
 MARGINS_PX = (72, 48, 24, 38)  # left, bottom, right, top
 SAMPLES = 1000
-INK, FAINT, GRID = (0.1, 0.11, 0.13), (0.38, 0.4, 0.43), (0.91, 0.92, 0.93)
-ORIGINAL, CLEANED, KEY = (0.7, 0.71, 0.73), (0.05, 0.38, 0.74), (0.9, 0.38, 0.03)
+ORIGINAL, CLEANED, KEY = GREY, BLUE, ORANGE
 
 
 class Pair(NamedTuple):
@@ -97,11 +97,7 @@ def _describe(pair: Pair) -> tuple[str, str, str, float]:
 
 
 def _legend(canvas: Canvas, y: float, note: str) -> None:
-    x = 24.0
-    for label, colour, thickness in (("Original", ORIGINAL, 4), ("Cleaned", CLEANED, 2)):
-        canvas.line(np.array(((x, y + 5), (x + 26, y + 5))), thickness, colour)
-        canvas.text(label, x + 34, y, 15, FAINT)
-        x += text_width(label, 15) + 60
+    x = legend(canvas, 24, y, (("Original", ORIGINAL, 4), ("Cleaned", CLEANED, 2)))
     canvas.dots(np.array([(x + 4, y + 5)]), 3.5, KEY)
     canvas.text("Key", x + 16, y, 15, FAINT)
     canvas.text(note, x + 76, y, 15, FAINT)
@@ -127,36 +123,17 @@ def _panel(canvas: Canvas, corner: Floats, pair: Pair, frames: tuple[int, int] |
     values = np.r_[before[:, 1], after[:, 1]] if len(before) + len(after) else np.zeros(1)
     pad = max(0.06 * np.ptp(values), 1e-3 * np.abs(values).max(), 1e-4)
     low, high = np.array((first, values.min() - pad)), np.array((last, values.max() + pad))
-
-    def placed(points: Floats) -> Floats:
-        return low_px + (points - low) / (high - low) * (high_px - low_px)
-
-    for value in _ticks(low[1], high[1], 0):
-        ends = np.floor(placed(np.array(((first, value), (last, value))))) + 0.5
-        canvas.line(ends, 1, GRID)
-        canvas.text(f"{value:g}{unit}", low_px[0] - 8, ends[0, 1] - 5, 13, FAINT, align=1)
-    for frame in _ticks(first, last, 1):
-        ends = np.floor(placed(np.array(((frame, low[1]), (frame, high[1]))))) + 0.5
-        canvas.line(ends, 1, GRID)
-        canvas.text(f"{frame:.0f}", ends[0, 0], low_px[1] - 18, 13, FAINT, align=0.5)
-    canvas.text("frame", (low_px[0] + high_px[0]) / 2, low_px[1] - 35, 12, FAINT, align=0.5)
+    axes = Axes(low_px, high_px, low, high)
+    axes.rule(canvas, "frame", unit, whole=True)
 
     for points, thickness, colour in ((before, 3.2, ORIGINAL), (after, 1.6, CLEANED)):
         if len(points):
-            canvas.line(placed(points), thickness, colour)
+            canvas.line(axes.placed(points), thickness, colour)
     keys = shown(key_points(pair.after))
-    canvas.dots(placed(keys), 3 if len(keys) < 80 else 1.6, KEY)
+    canvas.dots(axes.placed(keys), 3 if len(keys) < 80 else 1.6, KEY)
 
     counts = f"{len(pair.before.keyframe_points):,} → {len(pair.after.keyframe_points):,} keys"
     room = high_px[0] - low_px[0] - text_width(counts, 14) - 14
     heading = shortened("  ·  ".join(filter(None, (holder, channel))), 15, room)
     canvas.text(heading, low_px[0], high_px[1] + 10, 15, INK)
     canvas.text(counts, high_px[0], high_px[1] + 10, 14, FAINT, align=1)
-
-
-def _ticks(low: float, high: float, least_step: float) -> list[float]:
-    """Round numbers, at most eight."""
-    rough = max((high - low) / 7.5, least_step)
-    decade = 10 ** math.floor(math.log10(rough))
-    step = next(decade * size for size in (1, 2, 5, 10) if decade * size >= rough)
-    return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -6,16 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...cpg.gaits import LIMP
 from ...curves.filters import blur
-from ...curves.keyed import Keyed, Signal
+from ...curves.keyed import Signal
 from ...rigs.arrays import Floats
 from ...rigs.rig import Rig
 from ...rigs.rig_map import LEGS
 from ..direction import Carried, Direction, Prints, Tread
-from ..planning.changes import Pattern, Schedule, schedule_of
+from ..planning.blend import Blend
+from ..planning.changes import Pattern, schedule_of
 from ..planning.course import Course
 from ..planning.pacing import MOST_VIGOUR, Pacing
+from ..planning.plan import Plan
 from ..planning.relief import shape_relief, survey_ground
 from ..planning.terrain import Terrain
 from ..stepping.score import Score
@@ -28,6 +29,8 @@ LEAST_VIGOUR = 0.4
 # In ticks: how far to each side the hips' corner at a strike is rounded, and how far their path
 # is averaged for the root's.
 ROUNDING, STEADYING = 0.4, 1.8
+# In hip heights: prints this far behind the style's leave the planted knee straightest.
+SET_BACK = 0.016
 
 
 def compose_carried(rig: Rig, direction: Direction, carried: Carried) -> Score:
@@ -47,16 +50,16 @@ def compose_carried(rig: Rig, direction: Direction, carried: Carried) -> Score:
     vigour = np.sqrt(length).clip(LEAST_VIGOUR, MOST_VIGOUR)
     longest_m = timing.longest_stance * scale.hip_m * steady
     pacing = Pacing(period_s, timing.duty * steady, vigour, longest_m, 0 * steady, ())
-    sore = Keyed.constant(np.sign(carried.limp))
-    direction = replace(direction, keyed={**direction.keyed, "limp": sore})
-    schedule = _schedule(direction, course, gait, abs(carried.limp))
+    schedule = schedule_of(direction, course, [Pattern(gait, None)], np.zeros(1, int))
     plan = plan_of(terrain, direction, course, relief, schedule, pacing)
+    if carried.limp:
+        plan = replace(plan, looks=_burdened(plan, gait, carried.limp))
 
     natural = {leg: natural_prints(plan, work, leg) for leg in LEGS["biped"]}
     shifts_m = np.column_stack([hips_m[:, 0] - along_m, hips_m[:, 1]])
     shifts_m[:, 1] -= np.median(shifts_m[:, 1])
     return replace(
-        score_of(plan, work, _on_marks(natural, work, carried), times_s),
+        score_of(plan, work, _on_marks(plan, natural, work, carried), times_s),
         hips_m=Signal(times_s, shifts_m),
         upset=Signal(times_s, carried.upset.at(times_s)),
     )
@@ -68,24 +71,30 @@ def _footwork(rig: Rig, carried: Carried, gait: str) -> Footwork:
     steps_s = np.diff(strikes_s)
     usual_s = np.minimum(np.median(steps_s), 2 * Scale.of(rig).tick_s)
     briefest_s = np.minimum(np.r_[steps_s, np.inf], np.r_[np.inf, steps_s])
-    half_s = np.minimum((style_of(rig).timing(gait).duty - 0.5) * usual_s, briefest_s / 4)
+    timing, step_m = style_of(rig).timing(gait), np.median(np.abs(np.diff(carried.marks_m)))
+    # Long steps leave the trailing foot less time.
+    long = max(2 * step_m / (timing.stride * rig.hip_height_m), 1)
+    half_s = np.minimum((timing.duty - 0.5) * usual_s / long**2, briefest_s / 4)
     contacts_s = zip((strikes_s - half_s)[:-1], (strikes_s + half_s)[1:], strict=True)
     return Footwork(tuple(Tread("LR"[i % 2], *span_s, gait) for i, span_s in enumerate(contacts_s)))
 
 
-def _schedule(direction: Direction, course: Course, gait: str, lame: float) -> Schedule:
-    """The gait, with that share of the limp's style throughout."""
-    count, patterns = len(course.times_s), [Pattern(gait, None), Pattern(LIMP, None)]
-    schedule = schedule_of(direction, course, patterns, np.array([0, count]))
-    return schedule._replace(shares=np.tile([1 - lame, lame], (count, 1)))
+def _burdened(plan: Plan, gait: str, limp: float) -> Blend:
+    looks, weights = plan.looks.looks, plan.looks.weights
+    lame = looks[0]._replace(style=style_of(plan.rig).burdened(gait, "L" if limp > 0 else "R"))
+    shares = np.column_stack([(1 - abs(limp)) * weights, np.full(len(weights), abs(limp))])
+    return Blend((*looks, lame), shares)
 
 
-def _on_marks(natural: dict[str, Prints], work: Footwork, carried: Carried) -> dict[str, Prints]:
+def _on_marks(
+    plan: Plan, natural: dict[str, Prints], work: Footwork, carried: Carried
+) -> dict[str, Prints]:
     """The steps have the given lengths, and the style sets them all a little on or back."""
-    leads_m = -carried.marks_m
+    contacts_s = np.array([work.touchdown_s, work.liftoff_s])
+    leads_m = -np.interp(contacts_s, plan.course.times_s, plan.course.along_m).mean(axis=0)
     for leg, prints in natural.items():
         leads_m[work.of(leg)] -= prints.place_m[:, 1]
-    along_m = carried.marks_m + _usual(leads_m)
+    along_m = carried.marks_m + _usual(leads_m) - SET_BACK * plan.rig.hip_height_m
     moved = {}
     for leg, prints in natural.items():
         place_m = prints.place_m.copy()

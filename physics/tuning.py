@@ -1,0 +1,151 @@
+"""Find an oscillator for a wanted step, with DEAP's CMA-ES. Importing this imports DEAP."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from deap import base, cma
+
+from ..progress import Work
+from ..rigs.arrays import Floats
+from .choices import OSCILLATOR_LIMITS, PRESETS
+from .coupling import Oscillator, State, System
+from .settling import find_start
+from .walking import Push, Step, walk, walked
+
+POPULATION, GENERATIONS, SPREAD = 12, 45, 0.25
+CLOSE_ENOUGH = 0.005  # as a share of the step's length and time
+STALLED = 14  # generations with no better walker
+# A candidate must take these shoves, and be back in step by the end of its trial.
+TRIAL_STEPS, SHOVES = 20, (Push(0.1, 0.06), Push(1.3, -0.06))
+UNSTEADY_PRICE, FALLING = 4.0, 100.0
+# A leg that swings further than this past where it lands looks like a goose step.
+KICK_RAD, KICK_PRICE = 0.5, 0.1
+MARGIN = 0.05  # the share of gamma's beating range that is left unused at each end
+PUSH_OFF_FLOOR = 0.3  # added before its logarithm is taken, so that the search can reach 0
+
+
+class Pace(NamedTuple):
+    """Means of the two legs' steps."""
+
+    length_m: float
+    time_s: float
+
+    @classmethod
+    def of(cls, stride: list[Step]) -> Pace:
+        return cls(*np.mean([(step.length_m, step.duration_s) for step in stride], axis=0).tolist())
+
+    def miss(self, wanted: Pace) -> float:
+        return math.hypot(
+            *((got - aim) / (got + aim) * 2 for got, aim in zip(self, wanted, strict=True))
+        )
+
+
+class Tuned(NamedTuple):
+    oscillator: Oscillator
+    pace: Pace
+    state: State  # of its steady gait
+    cost: float
+
+
+class Fitness(base.Fitness):  # type: ignore[misc]
+    weights = (-1.0,)
+
+
+class Genome(list[float]):
+    def __init__(self, genes: Floats) -> None:
+        super().__init__(genes)
+        self.fitness = Fitness()
+
+
+def tune(system: System, wanted: Pace, seed: int) -> Work[Tuned | None]:
+    """The nearest oscillator with which `find_start` finds a steady gait, or None."""
+    presets = [_verified(system, preset, wanted) for preset in PRESETS.values()]
+    best = min(filter(None, presets), key=lambda tuned: tuned.cost, default=None)
+    opening = best.oscillator if best else PRESETS["brisk"]
+    state = best.state if best else find_start(replace(system, oscillator=opening)).state
+    strategy = cma.Strategy(_genes(opening), SPREAD, lambda_=POPULATION)
+    seeds, improved = np.random.default_rng(seed), 0
+    for generation in range(GENERATIONS):
+        if best and (best.pace.miss(wanted) < CLOSE_ENOUGH or generation > improved + STALLED):
+            break
+        with _seeded(int(seeds.integers(2**32))):
+            population = strategy.generate(Genome)
+        for done, genome in enumerate(population):
+            oscillator = _oscillator(genome)
+            cost = _cost(replace(system, oscillator=oscillator), state, wanted)
+            if cost < (best.cost if best else FALLING):
+                found = _verified(system, oscillator, wanted)
+                cost = found.cost if found else FALLING
+                if found and (best is None or cost < best.cost):
+                    best, state, improved = found, found.state, generation
+            genome.fitness.values = (cost,)
+            yield (generation + (done + 1) / POPULATION) / GENERATIONS
+        strategy.update(population)
+    return best
+
+
+def _verified(system: System, oscillator: Oscillator, wanted: Pace) -> Tuned | None:
+    """As a walk will find it, and not from a rival's gait."""
+    system = replace(system, oscillator=oscillator)
+    state, steady = find_start(system)
+    if not steady or (cost := _cost(system, state, wanted)) >= FALLING:
+        return None
+    steps = walk(system, state, TRIAL_STEPS)
+    pace = Pace.of(steps[-2:])
+    repeats = walked(steps) and Pace.of(steps[-4:-2]).miss(pace) < CLOSE_ENOUGH
+    return Tuned(oscillator, pace, state, cost) if repeats else None
+
+
+def _cost(system: System, state: State, wanted: Pace) -> float:
+    steps = walk(system, state, TRIAL_STEPS, SHOVES)
+    if not walked(steps):
+        return FALLING + TRIAL_STEPS - len(steps)
+    # Even legs must take even steps, and odd ones even strides.
+    apart = 1 if system.walker.legs[0] == system.walker.legs[1] else 2
+    unsteady = Pace.of(steps[-1:]).miss(Pace.of(steps[-1 - apart : -apart]))
+    kick = max(max(at[1] for at in step.states) - step.states[-1][1] for step in steps[-2:])
+    miss = Pace.of(steps[-2:]).miss(wanted)
+    return miss + UNSTEADY_PRICE * unsteady + KICK_PRICE * max(kick - KICK_RAD, 0)
+
+
+def _genes(oscillator: Oscillator) -> list[float]:
+    """Logarithms, but for gamma, which goes by its place in the range where the neurons beat."""
+    tau1, tau2, beta, gamma, h, gain, push_off = oscillator
+    low, high = oscillator.neurons.beating_gammas
+    place = np.clip((gamma - low) / (high - low), MARGIN, 1 - MARGIN)
+    return [
+        *np.log([tau1, beta * tau2 / tau1 - 1, beta, h, gain, push_off + PUSH_OFF_FLOOR]),
+        place,
+    ]
+
+
+def _oscillator(genes: list[float]) -> Oscillator:
+    """Every genome is an oscillator that beats by itself, in numbers short enough to type."""
+
+    def kept(name: str, value: float) -> float:
+        return float(f"{np.clip(value, *OSCILLATOR_LIMITS[name]):.4g}")
+
+    tau1, room, beta, h, gain, push_off = np.exp(np.clip(genes[:6], -6, 6))
+    tau1, beta = kept("tau1", tau1), kept("beta", max(beta, 0.3))
+    tau2 = kept("tau2", tau1 * (1 + max(room, 0.1)) / beta)
+    low, high = 1 + tau1 / tau2, 1 + beta
+    gamma = kept("gamma", low + (high - low) * np.clip(genes[6], MARGIN, 1 - MARGIN))
+    rest = kept("h", h), kept("gain", gain), kept("push_off", push_off - PUSH_OFF_FLOOR)
+    return Oscillator(tau1, tau2, beta, gamma, *rest)
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """DEAP's CMA-ES draws from numpy's global generator, which belongs to whoever else uses it."""
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
