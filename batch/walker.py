@@ -46,7 +46,11 @@ def _plot(arguments: Namespace) -> None:
         # Both get the same starts.
         basins = {name: with_progress(name, basin(one, state)) for name, one in systems.items()}
         name = "Passive" if arguments.passive else f"Entrained ({arguments.oscillator})"
-        title = f"{name} walker, {arguments.downhill:g}° downhill, at the paper's size: {fate}"
+        legs = {"masses": arguments.leg_mass, "lengths": arguments.leg_length}
+        odd = [f"leg {what} {a:g} and {b:g}" for what, (a, b) in legs.items() if (a, b) != (1, 1)]
+        slope = f"{abs(arguments.downhill):g}° {'uphill' if arguments.downhill < 0 else 'downhill'}"
+        title = ", ".join([f"{name} walker", slope if arguments.downhill else "level", *odd])
+        title += f": {fate}"
         with blender_silenced():
             plot_walker(partial, title, Trace.of(system.walker, steps), basins)
     print(f"{title}.\nWrote {arguments.output}")

@@ -16,6 +16,7 @@ from ..rigs.rig_map import LEGS
 from ..scene import guide as guides
 from ..scene.nla import playing_strips
 from .cast import is_deleted, may_be_ground, may_direct, picked
+from .dynamic_settings import FootfallPush, stored_walk_properties
 from .handlers import Handlers
 from .herd_settings import herd_properties
 from .properties import as_typed, gait_items, gait_properties, read_options, without
@@ -96,6 +97,7 @@ def remember(settings: Any, result: GaitResult, *, natural: bool = False) -> Non
     if natural and not settings.use_speed:
         settings.speed = result.speed_m_s
     settings.version = VERSION
+    settings.walk_result = ""
     settings.last_result = json.dumps(
         {
             "action": result.action.name,
@@ -107,9 +109,9 @@ def remember(settings: Any, result: GaitResult, *, natural: bool = False) -> Non
     )
 
 
-def last_result(armature: bpy.types.Object) -> dict[str, Any]:
+def last_result(armature: bpy.types.Object, kept_in: str = "last_result") -> dict[str, Any]:
     """What `remember` kept, or nothing once the armature plays another action."""
-    result: dict[str, Any] = json.loads(settings_of(armature).last_result or "{}")
+    result: dict[str, Any] = json.loads(getattr(settings_of(armature), kept_in) or "{}")
     animation = armature.animation_data
     players = (animation, *playing_strips(animation)) if animation else ()
     return (
@@ -204,10 +206,12 @@ class FootfallSettings(bpy.types.PropertyGroup):
 
 FootfallSettings.__annotations__ |= gait_properties(_gaits, clamp=True, extra=_stored)
 FootfallSettings.__annotations__ |= herd_properties("herd_", clamp=True, **_stored("herd"))
+FootfallSettings.__annotations__ |= stored_walk_properties(**_stored("walk"))
 _HANDLERS = Handlers(load_post=_prepare_overrides)
 
 
 def register() -> None:
+    bpy.utils.register_class(FootfallPush)
     bpy.utils.register_class(FootfallSettings)
     pointer = PointerProperty(type=FootfallSettings, name="Footfall", override=OVERRIDABLE)
     bpy.types.Object.footfall = pointer
@@ -218,3 +222,4 @@ def unregister() -> None:
     _HANDLERS.detach()
     del bpy.types.Object.footfall
     bpy.utils.unregister_class(FootfallSettings)
+    bpy.utils.unregister_class(FootfallPush)

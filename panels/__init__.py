@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import check, clean, direct, export, gait, herd, perform, polish, rig_map, tcb
+from . import check, clean, direct, dynamic, export, gait, herd, perform, polish, rig_map, tcb
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -17,6 +17,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         gait.FOOTFALL_MT_presets,
         gait.FOOTFALL_MT_remove_preset,
         perform.FOOTFALL_PT_perform,
+        *dynamic.CLASSES,
         herd.FOOTFALL_PT_herd,
         *rig_map.CLASSES,
         *polish.CLASSES,

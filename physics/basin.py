@@ -8,7 +8,6 @@ from ..progress import Work
 from ..rigs.arrays import Bools, Floats
 from .coupling import LONGEST_STEP_S, State, Swing, System
 
-
 # Just after a strike: the planted leg's angle, and its rate.
 ANGLES_RAD, RATES_RAD_S = (0.02, 0.62), (-4.6, -0.1)
 SIDE, STEPS = 70, 20

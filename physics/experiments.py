@@ -1,4 +1,4 @@
-"""The experiments of Liu, Yang and Zhang, on Wisse and Schwab's walker. Each finds its own verdict."""
+"""The experiments of Liu, Yang and Zhang. Each verdict is worked out from its run."""
 
 from __future__ import annotations
 

@@ -95,7 +95,7 @@ def _disc(height_m: float, radius_m: float) -> Floats:
 
 
 def _extruded(outlines: list[Floats], width_m: float, colour: int) -> Shape:
-    """Anticlockwise outlines in y and z, each a little wider than the last so that no faces meet."""
+    """Anticlockwise outlines in y and z, each wider than the last so that no faces coincide."""
     vertices: list[tuple[float, float, float]] = []
     faces: list[list[int]] = []
     for index, outline in enumerate(outlines):

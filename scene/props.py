@@ -1,4 +1,4 @@
-"""Meshes that Footfall makes to go with a character, and makes again while they are as it left them.
+"""Meshes that go with a character, which Footfall makes again while they are as it left them.
 
 Each holds `footfall_prop`: version; owner, the armature; role; and a digest of its shape and place.
 """

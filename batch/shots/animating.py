@@ -10,6 +10,7 @@ import bpy
 
 from ... import api
 from ...api.clean import clean_curves_steps
+from ...api.dynamic import dynamic_walk_steps
 from ...api.fingers import finger_walk_steps, without_steps
 from ...api.gait import generate_gait_steps
 from ...api.herd import generate_herd_steps
@@ -45,6 +46,9 @@ def animate(character: Character, armature: bpy.types.Object) -> Animated:
             motion.pop("new_action", None)
             herd = pulsing(generate_herd_steps(armature, **character.herd, **motion))
             armatures, warnings = list(herd.animals.values()), herd.warnings
+        elif (walk := after.get("dynamic_walk", False)) is not False:
+            walked = pulsing(dynamic_walk_steps(armature, **({} if walk is True else walk)))
+            warnings, motion["ground"] = walked.warnings, walked.ramp
         elif "recording" in motion:
             warnings = pulsing(finger_walk_steps(armature, **without_steps(motion))).warnings
         elif after.get("generate", True):

@@ -12,7 +12,9 @@ import bpy
 from ...errors import FootfallError, Notice
 from ...scene import assets, daylight, files, framing, render, render_settings, stage
 from ...scene.camera import look_through_camera
+from ...scene.objects import mesh_vertices
 from ...scene.ownership import likeness
+from ...scene.props import PROP_KEY
 from ...scene.shadows import add_shadows
 from ..jobs import ledger
 from ..jobs.child import pulse, pulsing
@@ -92,9 +94,12 @@ def _dress(shot: Shot, cast_list: Sequence[Animated]) -> list[Notice]:
         look_through_camera()
     if tracks and not shot.scene:
         floor = stage.add_floor(armatures, tracks.corners.reshape(-1, 3))
+        ramps = [one.ground for one in cast_list if one.ground]  # with no scene, there is no other
+        floor.location.z = min([floor.location.z, *(mesh_vertices(r)[:, 2].min() for r in ramps)])
         if is_lit:
             skins = [skin for armature in armatures for skin in stage.skins(armature)]
-            add_shadows(skins, [floor], stage.TILE_SHADOW)
+            skins += [obj for obj in scene.objects if PROP_KEY in obj and obj not in ramps]
+            add_shadows(skins, [floor, *ramps], stage.TILE_SHADOW)
         else:
             daylight.add_daylight(scene)
     elif not is_lit and daylight.is_dark(scene):

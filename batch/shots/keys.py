@@ -10,6 +10,7 @@ from ...ga.settings import ANGLES_DEG, EFFORTS, MOST_DENOISE, WORLD_ERRORS_M
 from ...motion.controls import RANGES, STRIKES
 from ...motion.direction import ENDINGS
 from ...motion.herding.herd import MOST_ANIMALS, WIDEST_M
+from ...physics import choices
 from ...rigs.rig_map import LEGS
 from ...rigs.species import SPECIES
 from ...scene.frames import LAST_FRAME, MAX_FRAMES, MAX_KEYS_PER_FRAME
@@ -63,6 +64,10 @@ def _parts(key: str, value: Any) -> Any:
         if isinstance(value, list)
         else text(key, value)
     )
+
+
+def _oscillator(key: str, value: Any) -> dict[str, float]:
+    return choices.read_oscillator(keys_of(value))._asdict()
 
 
 SOURCE: dict[str, Reader] = {
@@ -128,8 +133,23 @@ CLEAN: dict[str, Reader] = {
 _PLANT: dict[str, Reader] = {
     key: MOTION[key] for key in ("ground", "frames", "in_place", "keys_per_frame")
 }
+WALK: dict[str, Reader] = {
+    "downhill_deg": number(*choices.SLOPES_DEG),
+    "entrained": flag,
+    "steps": whole(1, choices.MOST_STEPS),
+    "leg_mass_scale": several(number(*choices.MASS_SCALES), "[1.5, 1]", [2]),
+    "leg_length_scale": several(number(*choices.LENGTH_SCALES), "[0.99, 1]", [2]),
+    "oscillator": either(dict, _oscillator, choice(choices.PRESETS)),
+    "pushes": numbered(
+        number(-choices.HARDEST_PUSH_M_S, choices.HARDEST_PUSH_M_S), "frame", "{ 60 = 0.3 }"
+    ),
+    "add_walker": flag,
+    "first_frame": whole(-LAST_FRAME, LAST_FRAME),
+    "keys_per_frame": MOTION["keys_per_frame"],
+}
 AFTER: dict[str, Reader] = {
     "generate": flag,
+    "dynamic_walk": either(dict, table(WALK), flag),
     "fix_foot_sliding": either(dict, table(_PLANT), flag),
     "clean": either(dict, table(CLEAN), flag),
 }
@@ -147,6 +167,7 @@ TOP: dict[str, Reader] = {"fps": rate, "frames": span(0), "scene": text}
 HOMES = {
     **dict.fromkeys(CHARACTER, "under [[character]]"),
     **dict.fromkeys(CLEAN.keys() - CHARACTER.keys(), "under [character.clean]"),
+    **dict.fromkeys(WALK.keys() - CHARACTER.keys(), "under [character.dynamic_walk]"),
     **dict.fromkeys(RENDER, "under [render]"),
     **dict.fromkeys(("version", *TOP), "at the top, above the first [table]"),
 }

@@ -103,6 +103,9 @@ def _character(label: str, given: Mapping[str, Any], *, has_scene: bool) -> Char
     if "recording" in given and (decided := [k for k in (*PERFORMED, "count") if k in given]):
         raise FootfallError(f"With a recording, {decided[0]} would do nothing. Leave it out.")
     unused = [key for key in (*character.motion, *character.herd) if key != "ground"]
+    decided = [key for key in (*unused, "ground", "generate") if key in given]
+    if decided and given.get("dynamic_walk", False) is not False:
+        raise FootfallError(f"With dynamic_walk, {decided[0]} would do nothing. Leave it out.")
     if unused and not given.get("generate", True):
         raise FootfallError(f"With generate = false, {unused[0]} would do nothing. Leave it out.")
     return character

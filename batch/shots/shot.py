@@ -19,7 +19,7 @@ class Character:
     rig: Mapping[str, Any]  # for `api.set_rig_map`
     motion: Mapping[str, Any]  # for `api.generate_gait`, with objects still as names
     herd: Mapping[str, Any]  # for `api.generate_herd`
-    after: Mapping[str, Any]  # `generate`, `fix_foot_sliding` and `clean`
+    after: Mapping[str, Any]  # `generate`, `dynamic_walk`, `fix_foot_sliding` and `clean`
 
 
 @dataclass(frozen=True)
