@@ -34,5 +34,6 @@ bench:
 	@$(IN_ENV) $(BLENDER) benchmarks/herd.py
 	@$(IN_ENV) $(BLENDER) benchmarks/render.py
 	@$(IN_ENV) $(BLENDER) benchmarks/finger_walk.py
+	@$(IN_ENV) $(BLENDER) benchmarks/dynamic_walk.py
 	@$(IN_ENV) $(BLENDER) benchmarks/tcb.py
 	@$(IN_ENV) $(BLENDER) benchmarks/clean_curves.py $(ARGS)

@@ -73,9 +73,12 @@ class Carried(NamedTuple):
     """A biped's steps and hips, straight ahead. They begin some steps before the performance."""
 
     strikes_s: Floats  # (steps,) when the weight goes onto each foot in turn, the left first
+    releases_s: Floats  # (steps,) when it leaves, which is at the next strike but for a fall
     marks_m: Floats  # (steps,) how far ahead each lands
     hips_m: Keyed  # (keys, 2) how far ahead they are, and how high over the ground
-    upset: Keyed  # (keys, 2) the trunk's forward lean in radians, and the arms' alarm from 0 to 1
+    # (keys, 3) in a shove or a fall: the trunk's forward lean in radians, the alarm from 0 to 1,
+    # and how far the arms reach ahead, which is 1 in a full flinch
+    upset: Keyed
     limp: float  # as the control of that name
 
 

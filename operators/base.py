@@ -68,19 +68,19 @@ class EditingOperator(ArmatureOperator):
 
 
 class SteppedOperator(ArmatureOperator):
-    """Runs `steps`: straight through for a script, and with progress and Esc from a button."""
+    """Runs `work`: straight through for a script, and with progress and Esc from a button."""
 
     progress_label: ClassVar[str]
     _paused_at: float
 
-    def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
+    def work(self, armature: bpy.types.Object) -> Generator[float, None, None]:
         raise NotImplementedError
 
     def run(self, armature: bpy.types.Object) -> None:
-        finish(self.steps(armature))
+        finish(self.work(armature))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        self._steps, self._timer = self.steps(self.subject(context)), None
+        self._steps, self._timer = self.work(self.subject(context)), None
         outcome = self._advance(context, PATIENCE_S)
         if outcome == {"RUNNING_MODAL"}:
             self._timer = context.window_manager.event_timer_add(0.01, window=context.window)

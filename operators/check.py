@@ -70,7 +70,7 @@ class FOOTFALL_OT_check_motion(MotionScope, SteppedOperator):
     bl_label = "Check Motion"
     progress_label = "Checking"
 
-    def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
+    def work(self, armature: bpy.types.Object) -> Generator[float, None, None]:
         report = yield from check_motion_steps(armature, **self.scope(armature))
 
         _checked[armature.session_uid] = Checked(report, motion_fingerprint(armature))

@@ -56,7 +56,7 @@ class FOOTFALL_OT_clean_curves(SteppedOperator):
             _copy(settings, self, set(STORED) - named)
         return super().invoke(context, event)
 
-    def steps(self, context: bpy.types.Context) -> Work[None]:
+    def work(self, context: bpy.types.Context) -> Work[None]:
         given, settings = self.properties, settings_of(context.scene)
         # Passing `frames` or `key_poses` is enough, without `use_frames` or `mode`.
         if not given.is_property_set("use_frames"):

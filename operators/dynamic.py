@@ -104,7 +104,7 @@ class FOOTFALL_OT_dynamic_walk(WalkOperator):
         name="New Action", description="Keep the last walk, and make another action", **PASSED
     )
 
-    def steps(self, armature: bpy.types.Object) -> Work[None]:
+    def work(self, armature: bpy.types.Object) -> Work[None]:
         settings = settings_of(armature)
         if self.from_panel:
             keywords = panel_keywords(armature)
@@ -129,7 +129,7 @@ class FOOTFALL_OT_tune_dynamic_walk(WalkOperator):
         name="Seed", description="Another gives another search", min=0, max=MAX_SEED, **PASSED
     )
 
-    def steps(self, armature: bpy.types.Object) -> Work[None]:
+    def work(self, armature: bpy.types.Object) -> Work[None]:
         settings = settings_of(armature)
         seed = settings.seed if self.from_panel else self.seed
         asked = self.chosen(settings, (*WALKER, *WANTED))

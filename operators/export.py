@@ -185,7 +185,7 @@ class FOOTFALL_OT_export_clip(ExportOperator):
             self.frames = animated_frames(self.subject(context))
         return super().invoke(context, event)
 
-    def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
+    def work(self, armature: bpy.types.Object) -> Generator[float, None, None]:
         frames = tuple(self.frames) if self._is_set("frames") else None
         work = export_clip_steps(
             armature, self.filepath, frames=frames, name=self.clip_name or None, **self.keywords()
@@ -223,7 +223,7 @@ class FOOTFALL_OT_export_gait_set(ExportOperator):
         self._kind = kind_of(self.subject(context))
         return super().invoke(context, event)
 
-    def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
+    def work(self, armature: bpy.types.Object) -> Generator[float, None, None]:
         gaits = [name for name in GAIT_NUMBERS if name in self.gaits] or None
         controls = None
         if self.use_style:

@@ -78,7 +78,7 @@ class FOOTFALL_OT_generate_gait(GaitOperator):
             write_options(self, without(read_options(settings, kind), RANGE), kind)
         return super().invoke(context, event)
 
-    def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
+    def work(self, armature: bpy.types.Object) -> Generator[float, None, None]:
         given = self.properties
         kind, settings = api.map_rig(armature).kind, settings_of(armature)
         options = passed_options(given, kind)
@@ -130,7 +130,7 @@ class FOOTFALL_OT_regenerate_range(GaitOperator):
         cls.poll_message_set("Generate the whole gait first")
         return gait_player(active_character(context)) is not None
 
-    def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
+    def work(self, armature: bpy.types.Object) -> Generator[float, None, None]:
         settings = settings_of(armature)
         if not self.properties.is_property_set("frames"):
             self.frames = settings.only_frames

@@ -56,7 +56,7 @@ class FOOTFALL_OT_generate_herd(HerdOperator):
             self.from_panel = True
         return super().invoke(context, event)
 
-    def steps(self, armature: bpy.types.Object) -> Work[None]:
+    def work(self, armature: bpy.types.Object) -> Work[None]:
         leader, given = leader_of(armature), self.properties
         settings = settings_of(leader)
         if self.from_panel:
@@ -107,7 +107,7 @@ class FOOTFALL_OT_reseed_animal(AnimalOperator, HerdOperator):
         options={"SKIP_SAVE"},
     )
 
-    def steps(self, armature: bpy.types.Object) -> Work[None]:
+    def work(self, armature: bpy.types.Object) -> Work[None]:
         seed = self.seed if self.properties.is_property_set("seed") else None
         result = yield from reseed_animal_steps(armature, seed)
         if member := herds.member_of(armature):

@@ -18,7 +18,7 @@ class FOOTFALL_OT_add_ik_controls(SteppedOperator):
     bl_options = {"REGISTER", "UNDO"}
     progress_label = "Moving the actions"
 
-    def steps(self, armature: bpy.types.Object) -> Generator[float, None, None]:
+    def work(self, armature: bpy.types.Object) -> Generator[float, None, None]:
         result = yield from add_ik_controls_steps(armature)
         self.report({"INFO"}, f"Move '{result.body}' in Pose Mode, and the feet stay planted")
         for warning in result.warnings:

@@ -44,7 +44,7 @@ class FOOTFALL_OT_fix_foot_sliding(MotionScope, EditingOperator, SteppedOperator
         options={"SKIP_SAVE"},
     )
 
-    def steps(self, armature: bpy.types.Object) -> Work[None]:
+    def work(self, armature: bpy.types.Object) -> Work[None]:
         result = yield from fix_foot_sliding_steps(
             armature,
             **self.scope(armature),

@@ -10,8 +10,29 @@ from .coupling import LONGEST_STEP_S, State, Swing, System
 
 # Just after a strike: the planted leg's angle, and its rate.
 ANGLES_RAD, RATES_RAD_S = (0.02, 0.62), (-4.6, -0.1)
-SIDE, STEPS = 70, 20
+SIDE, STEPS = 100, 20
 FULL_STEP = 0.5  # of the steady one. The passive walker can shuffle on for hundreds of tiny steps
+
+
+class Swings(Swing):
+    """With the states in one array (8, walkers), since each call into numpy costs more than its
+    arithmetic does."""
+
+    def all_advanced(self, states: Floats, by_s: float) -> Floats:
+        after = states.copy()
+        moving = after if self.oscillator else after[:4]
+        k1 = self._all_rates(moving)
+        k2 = self._all_rates(moving + by_s / 2 * k1)
+        k3 = self._all_rates(moving + by_s / 2 * k2)
+        k4 = self._all_rates(moving + by_s * k3)
+        moving += by_s / 6 * (k1 + k4 + 2 * (k2 + k3))
+        return after
+
+    def _all_rates(self, moving: Floats) -> Floats:
+        if self.oscillator:
+            return np.array(self.rates(tuple(moving)))
+        a, b, da, db = moving
+        return np.array((da, db, *self.stance.accelerations(np, a, b, da, db, 0.0)))
 
 
 def grid(side: int = SIDE) -> tuple[Floats, Floats]:
@@ -38,7 +59,7 @@ def last_steps_m(system: System, starts: State, steps: int) -> Work[Floats]:
     states, lengths_m = np.array(starts), np.full(len(starts[0]), np.nan)
     walking = np.arange(len(lengths_m))
     for number in range(steps):
-        swing = Swing(system, number % 2, np)
+        swing = Swings(system, number % 2, np)
         near = _up_to_strikes(swing, system.step_s, states)
         landed = np.isfinite(near[0])
         _, met = swing.located(tuple(near[:, landed]), system.step_s)
@@ -48,23 +69,19 @@ def last_steps_m(system: System, starts: State, steps: int) -> Work[Floats]:
     return lengths_m
 
 
-def _up_to_strikes(swing: Swing, step_s: float, states: Floats) -> Floats:
+def _up_to_strikes(swing: Swings, step_s: float, states: Floats) -> Floats:
     """Each one's state (8, walkers) within `step_s` before its strike, or NaN where it falls."""
     near, swinging = np.full_like(states, np.nan), np.arange(states.shape[1])
-    state, above_m = tuple(states), np.zeros(len(swinging))
+    state, above_m = states, np.zeros(len(swinging))
     for _ in range(round(LONGEST_STEP_S / step_s)):
         if not len(swinging):
             break
-        after = swing.advanced(state, step_s)
+        after = swing.all_advanced(state, step_s)
         below_m = swing.clearance_m(after)
         striking = swing.strikes(above_m, after, below_m)
         going = ~striking & swing.upright(after)
         if not going.all():
-            near[:, swinging[striking]] = np.array(state)[:, striking]
-            after, below_m, swinging = (
-                tuple(np.array(after)[:, going]),
-                below_m[going],
-                swinging[going],
-            )
+            near[:, swinging[striking]] = state[:, striking]
+            after, below_m, swinging = (after[:, going], below_m[going], swinging[going])
         state, above_m = after, below_m
     return near

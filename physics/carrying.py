@@ -24,27 +24,43 @@ FULL_LIMP, MOST_LIMP, UNSEEN_LIMP = 0.17, 1.0, 0.02
 FLINCH, TOPPLING, USUAL_STEP = 0.7, 1.6, 1.8
 # The push, at a Froude number of 1, that gives most of a full flinch; and that flinch's lean.
 FULL_PUSH, FLINCH_RAD = 0.17, math.radians(28)
-TOPPLE = 0.9  # the share of its planted leg's tilt that a falling trunk has
-FARTHEST_CATCH = 0.45  # in legs, from the hips to where a falling body's free foot is bound
+# The shares of its planted leg's tilt that a falling trunk has: going forward, and curling back.
+TOPPLE, CURLED_TOPPLE = 0.9, 0.3
+# In legs: a body that falls forward has its free foot this far ahead of the hips at the end. One
+# that falls back puts it down this far behind the other, which is too little.
+CATCH_AHEAD, CATCH_BEHIND = 0.1, 0.3
+# A foot cannot roll as far as an arc does, so falling hips sink further than the walker's.
+BUCKLING = 0.65
+FALLING_REACH = 1.5  # of the arms, against a full flinch
 
 
 def carried_by(trace: Trace, pushes: Sequence[Push]) -> Carried:
     """`pushes` are at the trace's size."""
     leg_m, level = LEG_M * trace.size, math.cos(trace.walker.slope_rad)
     tick_s = math.sqrt(leg_m / GRAVITY)
-    hips = trace.over_time(
-        np.column_stack([trace.levelled(trace.hip_m)[:, 0], trace.hip_m[:, 1] / level])
-    )
-    strikes_s, marks_m = trace.strikes_s, level * trace.marks_m
+    height_m = trace.hip_m[:, 1] / level
     if trace.fell:
-        last_m, reach_m = hips.values[-1, 0], FARTHEST_CATCH * leg_m
-        after = np.arange(MARGIN_STEPS)
-        strikes_s = np.r_[strikes_s[:-1], strikes_s[-1] + USUAL_STEP * tick_s * (after + 0.3)]
-        caught_m = np.clip(marks_m[-1], last_m - reach_m, last_m + reach_m)
-        marks_m = np.r_[marks_m[:-1], caught_m + 0 * after]
-    strikes_s, marks_m, hips = _led_in(trace, strikes_s, marks_m, hips, USUAL_STEP * tick_s)
+        away = (trace.hip_m[:, 0] - trace.marks_m[-2]) / leg_m
+        last = trace.times_s > trace.strikes_s[-2]
+        height_m[last] -= BUCKLING * leg_m * (away[last] ** 4 - away[last][:1] ** 4).clip(0)
+    hips = trace.over_time(np.column_stack([trace.levelled(trace.hip_m)[:, 0], height_m]))
+    strikes_s, marks_m = trace.strikes_s, level * trace.marks_m
+    usual_s, end_s = USUAL_STEP * tick_s, strikes_s[-1]
+    if trace.fell:
+        caught_s, caught_m = end_s + 0.3 * usual_s, hips.values[-1, 0] + CATCH_AHEAD * leg_m
+        if _tilt_rad(trace)[-1] < 0:
+            caught_s = min(strikes_s[-2] + 1.2 * usual_s, caught_s)
+            caught_m = marks_m[-2] - CATCH_BEHIND * leg_m
+        later_s = end_s + usual_s * (np.arange(1, MARGIN_STEPS) + 0.3)
+        strikes_s = np.r_[strikes_s[:-1], caught_s, later_s]
+        marks_m = np.r_[marks_m[:-1], np.full(MARGIN_STEPS, caught_m)]
+    strikes_s, marks_m, hips = _led_in(trace, strikes_s, marks_m, hips, usual_s)
+    releases_s = np.r_[strikes_s[1:], strikes_s[-1] + usual_s]
+    if trace.fell:  # the foot that it falls over stays down
+        releases_s[-MARGIN_STEPS - 1] = end_s + 0.3 * usual_s
     return Carried(
         strikes_s=strikes_s,
+        releases_s=releases_s,
         marks_m=marks_m,
         hips_m=hips,
         upset=trace.over_time(_upset(trace, pushes, tick_s, leg_m / tick_s)),
@@ -96,8 +112,21 @@ def _upset(trace: Trace, pushes: Sequence[Push], tick_s: float, speed_m_s: float
         since = (times_s[felt] - push.time_s) / (FLINCH * tick_s)
         shoved[felt] += push.speed_m_s / speed_m_s / FULL_PUSH * (since * np.exp(1 - since)) ** 2
     lean, alarm = FLINCH_RAD * np.tanh(shoved), np.abs(np.tanh(shoved))
+    reach = alarm
     if trace.fell:
-        falling = smoothstep(1 - (times_s[-1] - times_s) / (TOPPLING * tick_s))
-        tilt = trace.walker.slope_rad - trace.angles_rad[:, trace.planted[-1]]
-        lean, alarm = lean + falling * (TOPPLE * tilt - lean), np.maximum(alarm, falling)
-    return np.column_stack([lean, alarm])
+        falling, tilt = (
+            smoothstep(1 - (times_s[-1] - times_s) / (TOPPLING * tick_s)),
+            _tilt_rad(trace),
+        )
+        lean += falling * ((TOPPLE if tilt[-1] > 0 else CURLED_TOPPLE) * tilt - lean)
+        # Nobody relaxes between losing their balance and going down.
+        lost = times_s >= trace.strikes_s[-2]
+        alarm[lost] = np.maximum.accumulate(alarm[lost])
+        reach = alarm + falling * (np.sign(tilt[-1]) * FALLING_REACH - alarm)
+        alarm = np.maximum(alarm, falling)
+    return np.column_stack([lean, alarm, reach])
+
+
+def _tilt_rad(trace: Trace) -> Floats:
+    """Of the leg that is planted last, forward from upright."""
+    return trace.walker.slope_rad - trace.angles_rad[:, trace.planted[-1]]

@@ -67,21 +67,17 @@ class Stance:
         self.inertia = planted.inertia_kg_m2 + planted.mass_kg * above**2
         self.inertia += carried * self.shank**2 + walker.mass_kg * r**2
         self.swing_inertia = swinging.inertia_kg_m2 + self.swing_moment * swinging.centre_m
-        self.rolling_n_m = walker.mass_kg * GRAVITY * r * math.sin(walker.slope_rad)
-
-    def masses(self, xp: ModuleType, a: Number, b: Number) -> tuple[Number, Number, float]:
-        """The mass matrix's upper left, off-diagonal and lower right."""
-        return (
-            self.inertia + 2 * self.radius * self.moment * xp.cos(a),
-            -self.swing_moment * (self.radius * xp.cos(b) + self.shank * xp.cos(a - b)),
-            self.swing_inertia,
-        )
+        # Gravity, into the slope and down it.
+        self.down, self.along = (GRAVITY * part(walker.slope_rad) for part in (math.cos, math.sin))
+        self.rolling_n_m = walker.mass_kg * self.along * r
 
     def solve(
-        self, xp: ModuleType, a: Number, b: Number, on_a: Number, on_b: Number
+        self, cos_a: Number, cos_b: Number, cos_apart: Number, on_a: Number, on_b: Number
     ) -> tuple[Number, Number]:
         """What these torques add to the two accelerations, or these impulses to the two rates."""
-        m11, m12, m22 = self.masses(xp, a, b)
+        m11 = self.inertia + 2 * self.radius * self.moment * cos_a
+        m12 = -self.swing_moment * (self.radius * cos_b + self.shank * cos_apart)
+        m22 = self.swing_inertia
         determinant = m11 * m22 - m12 * m12
         return (m22 * on_a - m12 * on_b) / determinant, (m11 * on_b - m12 * on_a) / determinant
 
@@ -89,19 +85,14 @@ class Stance:
         self, xp: ModuleType, a: Number, b: Number, da: Number, db: Number, torque_n_m: Number
     ) -> tuple[Number, Number]:
         """Lagrange's equations. The hip's torque acts on the planted leg, and against the other."""
-        sin, slope, r = xp.sin, self.walker.slope_rad, self.radius
-        apart = self.shank * sin(a - b)
-        on_a = self.moment * (r * sin(a) * da * da + GRAVITY * sin(a - slope)) - self.rolling_n_m
-        on_a -= self.swing_moment * (r * sin(b) - apart) * db * db
-        on_b = -self.swing_moment * (apart * da * da + GRAVITY * sin(b - slope))
-        return self.solve(xp, a, b, on_a + torque_n_m, on_b - torque_n_m)
-
-    def energy_j(self, xp: ModuleType, a: Number, b: Number, da: Number, db: Number) -> Number:
-        """Kinetic and potential, from a level that holds for this stance."""
-        (m11, m12, m22), slope = self.masses(xp, a, b), self.walker.slope_rad
-        raised = self.moment * xp.cos(a - slope) - self.swing_moment * xp.cos(b - slope)
-        kinetic = (m11 * da * da + m22 * db * db) / 2 + m12 * da * db
-        return kinetic + GRAVITY * raised + self.rolling_n_m * a
+        # Sines cost more than all the rest in a batch, so the others are made from these.
+        sin_a, cos_a, sin_b, cos_b = xp.sin(a), xp.cos(a), xp.sin(b), xp.cos(b)
+        apart, spin = self.shank * (sin_a * cos_b - cos_a * sin_b), da * da
+        on_a = self.moment * (sin_a * (self.radius * spin + self.down) - cos_a * self.along)
+        on_a -= self.swing_moment * (self.radius * sin_b - apart) * db * db + self.rolling_n_m
+        on_b = -self.swing_moment * (apart * spin + sin_b * self.down - cos_b * self.along)
+        cos_apart = cos_a * cos_b + sin_a * sin_b
+        return self.solve(cos_a, cos_b, cos_apart, on_a + torque_n_m, on_b - torque_n_m)
 
     def hip_m(self, xp: ModuleType, a: Number) -> tuple[Number, Number]:
         """From the planted foot's mark: where it touches when its leg is square to the slope."""
@@ -140,9 +131,9 @@ class Stance:
             about_hip.append(leg.mass_kg * swept + leg.inertia_kg_m2 * rate)
         lever_x, lever_z = self.hip_by_angle_m(xp, b)
         leading = about_hip[0] + lever_x * momentum_x + lever_z * momentum_z
-        return self.solve(xp, b, a, leading, about_hip[1])
+        return self.solve(xp.cos(b), xp.cos(a), xp.cos(a - b), leading, about_hip[1])
 
     def pushed(self, a: float, b: float, speed_m_s: float) -> tuple[float, float]:
         """What a shove at the hip adds to the rates. It would give a free body that speed."""
         impulse = self.walker.mass_kg * speed_m_s * self.hip_by_angle_m(math, a)[0]
-        return self.solve(math, a, b, impulse, 0.0)
+        return self.solve(math.cos(a), math.cos(b), math.cos(a - b), impulse, 0.0)

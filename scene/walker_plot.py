@@ -71,7 +71,7 @@ def _basins(canvas: Canvas, basins: Mapping[str, Bools]) -> None:
     axes = _panel(canvas, 2, heading, "its angle at the start (rad)", starts)
     lines = []
     for name, walks in basins.items():
-        colour, radius = (ORANGE, 2.0) if name == "Passive" else (PALE_BLUE, 3.4)
+        colour, radius = (ORANGE, 1.7) if name == "Passive" else (PALE_BLUE, 3.0)
         canvas.dots(axes.placed(starts[walks]), radius, colour)
         lines.append((f"{name}: {walks.sum():,} starts", colour, 6.0))
     legend(canvas, axes.low_px[0], axes.high_px[1] + 12, lines)

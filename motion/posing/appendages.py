@@ -28,8 +28,9 @@ TRAILING = 1.0
 STUB_TAIL, TAIL_ROOM, STICKING_OUT_RAD = 0.25, 0.35, math.radians(55)
 IDLE_SWISH_DEG, TWITCH_DEG, STANDING_ELBOW_DEG = 16.0, 22.0, 10.0
 GUARD_SPREAD_DEG, GUARD_ELBOW_DEG = 14.0, 30.0
-# In full alarm the arms go this much further out and ahead, and bend this much more.
-ALARM_SPREAD_DEG, ALARM_FORWARD_DEG, ALARM_ELBOW_DEG = 34.0, 38.0, 30.0
+# In full alarm the arms go out and ahead, the elbows and wrists bend, and the chin tucks in.
+ALARM_SPREAD_DEG, ALARM_REACH_DEG, ALARM_ELBOW_DEG, ALARM_WRIST_DEG = 30.0, 24.0, 14.0, 25.0
+ALARM_NOD_DEG = 14.0
 
 
 def pose_neck(cue: Cue, trunk: Trunk, raised_rad: Floats | float = 0.0) -> dict[str, BonePose]:
@@ -54,7 +55,7 @@ def pose_neck(cue: Cue, trunk: Trunk, raised_rad: Floats | float = 0.0) -> dict[
     rearing = score.leaps.share(cue.times_s) * smoothstep(-chest[:, 0] / 0.3)
     steady = steady * (1 - np.outer(rearing, (0.5, 0, 0)))
 
-    turns, dip = [], dip + np.radians(amount * cue.lurch("nod"))
+    turns, dip = [], dip + np.radians(amount * cue.lurch("nod") + ALARM_NOD_DEG * cue.upset[1])
     for i in range(len(bones)):
         along = (i + 1) / len(bones)
         # A neck swings mostly at its base.
@@ -147,8 +148,9 @@ def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
         # In a jump the arm that is ahead drives on, and the other goes back.
         swing += leaping.get("forward", 0) * (0.15 + 0.6 * np.tanh(swing / 15))
         bend += leaping.get("elbow", 0)
-        alarm = cue.upset[1]
-        swing += alarm * (ALARM_FORWARD_DEG - swing / 2)
+        _, alarm, reach = cue.upset
+        swing += ALARM_REACH_DEG * reach - 0.8 * alarm * swing
+        flick += ALARM_WRIST_DEG * reach
         spread += alarm * ALARM_SPREAD_DEG
         bend += alarm * ALARM_ELBOW_DEG
         inward = posture * style.amount("arms.inward") + style.amount("arms.crossing") * swing

@@ -51,9 +51,9 @@ class Cue:
 
     @cached_property
     def upset(self) -> Floats:
-        """The trunk's lean and the arms' alarm (2, samples), from a shove or a fall."""
+        """The lean, alarm and reach (3, samples) of `Carried.upset`."""
         upset = self.score.upset
-        return upset.at(self.times_s).T if upset else np.zeros((2, len(self.times_s)))
+        return upset.at(self.times_s).T if upset else np.zeros((3, len(self.times_s)))
 
     @cached_property
     def vigour(self) -> Floats:

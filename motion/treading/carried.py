@@ -31,6 +31,8 @@ LEAST_VIGOUR = 0.4
 ROUNDING, STEADYING = 0.4, 1.8
 # In hip heights: prints this far behind the style's leave the planted knee straightest.
 SET_BACK = 0.016
+# The legs swing about the ground's normal up to this slope, and tip no further past it.
+SQUARE_TO_SLOPE = 0.14
 
 
 def compose_carried(rig: Rig, direction: Direction, carried: Carried) -> Score:
@@ -67,7 +69,7 @@ def compose_carried(rig: Rig, direction: Direction, carried: Carried) -> Score:
 
 def _footwork(rig: Rig, carried: Carried, gait: str) -> Footwork:
     """A strike takes no time. The body has both feet down for a while to each side of it."""
-    strikes_s = np.r_[carried.strikes_s, 2 * carried.strikes_s[-1] - carried.strikes_s[-2]]
+    strikes_s = np.r_[carried.strikes_s, carried.releases_s[-1]]
     steps_s = np.diff(strikes_s)
     usual_s = np.minimum(np.median(steps_s), 2 * Scale.of(rig).tick_s)
     briefest_s = np.minimum(np.r_[steps_s, np.inf], np.r_[np.inf, steps_s])
@@ -75,7 +77,7 @@ def _footwork(rig: Rig, carried: Carried, gait: str) -> Footwork:
     # Long steps leave the trailing foot less time.
     long = max(2 * step_m / (timing.stride * rig.hip_height_m), 1)
     half_s = np.minimum((timing.duty - 0.5) * usual_s / long**2, briefest_s / 4)
-    contacts_s = zip((strikes_s - half_s)[:-1], (strikes_s + half_s)[1:], strict=True)
+    contacts_s = zip((strikes_s - half_s)[:-1], carried.releases_s + half_s[1:], strict=True)
     return Footwork(tuple(Tread("LR"[i % 2], *span_s, gait) for i, span_s in enumerate(contacts_s)))
 
 
@@ -94,7 +96,9 @@ def _on_marks(
     leads_m = -np.interp(contacts_s, plan.course.times_s, plan.course.along_m).mean(axis=0)
     for leg, prints in natural.items():
         leads_m[work.of(leg)] -= prints.place_m[:, 1]
-    along_m = carried.marks_m + _usual(leads_m) - SET_BACK * plan.rig.hip_height_m
+    slope = plan.sampled(plan.relief.slope, work.touchdown_s)
+    steeper = slope - slope.clip(-SQUARE_TO_SLOPE, SQUARE_TO_SLOPE)
+    along_m = carried.marks_m + _usual(leads_m) - (SET_BACK + steeper) * plan.rig.hip_height_m
     moved = {}
     for leg, prints in natural.items():
         place_m = prints.place_m.copy()

@@ -13,7 +13,7 @@ import pytest
 import footfall
 from footfall import api
 from footfall.operators.perform import live
-from footfall.panels import direct, gait, perform
+from footfall.panels import direct, dynamic, gait, perform
 from footfall.panels.base import wrap
 from footfall.panels.check import segments
 from footfall.scene.guide import GUIDE_KEYS, data_path
@@ -86,6 +86,21 @@ def test_a_biped_has_limp_and_perform_through_a_run(extension, monkeypatch) -> N
         layout = Layout()
         bpy.types.FOOTFALL_PT_perform.draw(SimpleNamespace(layout=layout), bpy.context)
         assert ("network" in layout.drawn) == asks
+
+
+def test_the_dynamic_walk_panels_draw_every_choice_for_a_biped_alone(extension, monkeypatch):
+    monkeypatch.setattr(dynamic, "paragraph", lambda *_: None)
+    api.add_character("horse")
+    assert not dynamic.FOOTFALL_PT_dynamic.poll(bpy.context)
+    settings, layout = api.add_character("human").footfall, Layout()
+    bpy.ops.footfall.add_push()
+    bpy.ops.footfall.dynamic_walk(steps=1)
+    for panel in dynamic.CLASSES:
+        assert panel.poll(bpy.context)
+        panel.draw(SimpleNamespace(layout=layout), bpy.context)
+    stored = {rna.identifier for rna in settings.bl_rna.properties if not rna.is_hidden}
+    choices = {name for name in stored if name.startswith("walk_")} - {"walk_pushes"}
+    assert set(layout.drawn) == choices | {"frame", "speed_m_s"}
 
 
 def test_disabling_leaves_nothing_behind(extension: None) -> None:
