@@ -16,10 +16,10 @@ from ..motion.controls import require_number, require_whole
 from ..motion.direction import Direction
 from ..physics.carrying import MARGIN_STEPS, carried_by
 from ..physics.choices import HARDEST_PUSH_M_S, MOST_PUSHES, MOST_STEPS, system_of
-from ..physics.coupling import System
+from ..physics.coupling import State, System
 from ..physics.settling import find_start
 from ..physics.trace import Trace
-from ..physics.verdict import fall_cause, is_shrinking
+from ..physics.verdict import fall_cause
 from ..physics.walker import LEG_M
 from ..physics.walking import Push, Step, stepping
 from ..progress import Work, finish, stage
@@ -35,6 +35,7 @@ from .fingers import read_biped
 from .performance import Output, Performance, perform
 
 WHY_BIPED = "a dynamic walk needs a biped"
+SHRUNK = 0.8  # of the first stride, for a walk that is dying out
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,8 @@ def rehearse_walk(
     first = require_whole("first_frame", first, -LAST_FRAME, LAST_FRAME)
     shoves, size = _pushes(pushes, first, fps), mapped.rig.hip_height_m / LEG_M
 
-    taken = yield from stage(_simulate(system, steps + MARGIN_STEPS, shoves, size), 0, 0.3)
+    state, steady = find_start(system)
+    taken = yield from stage(_simulate(system, state, steps + MARGIN_STEPS, shoves, size), 0, 0.3)
     shown = Trace.of(system.walker, taken[:steps], size)
     lasting = shown.times_s[-1] * fps
     frames = require_range(
@@ -141,7 +143,10 @@ def rehearse_walk(
         carried=carried_by(Trace.of(system.walker, taken, size), shoves),
     )
     made = yield from stage(perform(armature, mapped, direction, frames, output), 0.3, 1)
-    warnings = _notices(system, shown, shoves, direction) + made.warnings + made.unkeyed
+    warnings = _notices(system, shown, shoves, direction, steady=steady)
+    # A falling body strains its legs, and there is nothing to be done about that.
+    upright = direction.frame(shown.strikes_s[-2]) if shown.fell else math.inf
+    warnings += tuple(w for w in made.warnings if (w.frame or first) <= upright) + made.unkeyed
     warnings += mapped.warnings + interference(armature, travels=True)
     if pinned(armature):
         warnings += (Notice("pins_unused", None, "A dynamic walk ignores pinned footprints."),)
@@ -164,28 +169,31 @@ def _pushes(given: Any, first: int, fps: float) -> list[Push]:
     return sorted(pushes)
 
 
-def _simulate(system: System, steps: int, pushes: list[Push], size: float) -> Work[list[Step]]:
+def _simulate(
+    system: System, state: State, steps: int, pushes: list[Push], size: float
+) -> Work[list[Step]]:
     slowing, taken = math.sqrt(size), []
     small = [Push(push.time_s / slowing, push.speed_m_s / slowing) for push in pushes]
-    for step in islice(stepping(system, find_start(system).state, small), steps):
+    for step in islice(stepping(system, state, small), steps):
         taken.append(step)
         yield len(taken) / steps
     return taken
 
 
 def _notices(
-    system: System, trace: Trace, pushes: list[Push], direction: Direction
+    system: System, trace: Trace, pushes: list[Push], direction: Direction, *, steady: bool
 ) -> tuple[Notice, ...]:
-    notices, end_s = [], trace.times_s[-1]
+    notices, end_s, strides_m = [], trace.times_s[-1], trace.marks_m[2:] - trace.marks_m[:-2]
+    cause = fall_cause(system, pushed_over=steady and any(push.time_s < end_s for push in pushes))
     if trace.fell:
         frame = direction.frame(direction.duration_s)
         count = f"{trace.landed} step{'s' * (trace.landed != 1)}"
         message = f"The walker falls at frame {frame}, after {count}, and the keys end there."
-        notices.append(Notice("fell", frame, f"{message} {fall_cause(system, trace, pushes)}"))
-    elif is_shrinking(trace, pushes):
+        notices.append(Notice("fell", frame, f"{message} {cause}"))
+    elif not steady and len(strides_m) and strides_m[-1] < SHRUNK * strides_m[0]:
         first_m, last_m = np.diff(trace.marks_m)[[0, -1]]
         message = f"The walk is dying out: its steps shrink from {first_m:.2f} to {last_m:.2f} m."
-        notices.append(Notice("dying_out", None, f"{message} {fall_cause(system, trace, [])}"))
+        notices.append(Notice("dying_out", None, f"{message} {cause}"))
     if (late := [push for push in pushes if push.time_s > end_s]) and not trace.fell:
         frame = direction.first_frame + round(late[0].time_s * direction.fps)
         message = f"The push at frame {frame} comes after the last step. Take more steps."

@@ -24,8 +24,8 @@ FULL_LIMP, MOST_LIMP, UNSEEN_LIMP = 0.17, 1.0, 0.02
 FLINCH, TOPPLING, USUAL_STEP = 0.7, 1.6, 1.8
 # The push, at a Froude number of 1, that gives most of a full flinch; and that flinch's lean.
 FULL_PUSH, FLINCH_RAD = 0.17, math.radians(28)
-# The shares of its planted leg's tilt that a falling trunk has: going forward, and curling back.
-TOPPLE, CURLED_TOPPLE = 0.9, 0.3
+# The share of its planted leg's tilt that a falling trunk has.
+TOPPLE = 0.9
 # In legs: a body that falls forward has its free foot this far ahead of the hips at the end. One
 # that falls back puts it down this far behind the other, which is too little.
 CATCH_AHEAD, CATCH_BEHIND = 0.1, 0.3
@@ -118,7 +118,7 @@ def _upset(trace: Trace, pushes: Sequence[Push], tick_s: float, speed_m_s: float
             smoothstep(1 - (times_s[-1] - times_s) / (TOPPLING * tick_s)),
             _tilt_rad(trace),
         )
-        lean += falling * ((TOPPLE if tilt[-1] > 0 else CURLED_TOPPLE) * tilt - lean)
+        lean += falling * (TOPPLE * tilt - lean)
         # Nobody relaxes between losing their balance and going down.
         lost = times_s >= trace.strikes_s[-2]
         alarm[lost] = np.maximum.accumulate(alarm[lost])

@@ -19,10 +19,12 @@ from .settling import find_start
 from .walking import Push, Step, walk, walked
 
 POPULATION, GENERATIONS, SPREAD = 12, 45, 0.25
-CLOSE_ENOUGH = 0.005  # as a share of the step's length and time
+CLOSE_ENOUGH, NEAR = 0.005, 0.015  # as shares of the step's length and time
 STALLED = 14  # generations with no better walker
-# A candidate must take these shoves, and be back in step by the end of its trial.
-TRIAL_STEPS, SHOVES = 20, (Push(0.1, 0.06), Push(1.3, -0.06))
+# A candidate must take these nudges, and be back in step by the end of its trial.
+TRIAL_STEPS, NUDGES = 18, (Push(0.1, 0.06), Push(1.3, -0.06))
+# It should also catch each of these, as the presets do.
+SHOVES, SHOVED_STEPS, FRAIL_PRICE = (Push(0.03, 0.22), Push(0.25, 0.22), Push(0.1, -0.2)), 4, 0.03
 UNSTEADY_PRICE, FALLING = 4.0, 100.0
 # A leg that swings further than this past where it lands looks like a goose step.
 KICK_RAD, KICK_PRICE = 0.5, 0.1
@@ -51,6 +53,12 @@ class Tuned(NamedTuple):
     pace: Pace
     state: State  # of its steady gait
     cost: float
+    miss: float
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        """Sturdiness guides the search, but counts in the end only among those that are near."""
+        return max(self.miss, NEAR), self.cost
 
 
 class Fitness(base.Fitness):  # type: ignore[misc]
@@ -66,23 +74,24 @@ class Genome(list[float]):
 def tune(system: System, wanted: Pace, seed: int) -> Work[Tuned | None]:
     """The nearest oscillator with which `find_start` finds a steady gait, or None."""
     presets = [_verified(system, preset, wanted) for preset in PRESETS.values()]
-    best = min(filter(None, presets), key=lambda tuned: tuned.cost, default=None)
+    best = min(filter(None, presets), key=lambda tuned: tuned.rank, default=None)
     opening = best.oscillator if best else PRESETS["brisk"]
     state = best.state if best else find_start(replace(system, oscillator=opening)).state
     strategy = cma.Strategy(_genes(opening), SPREAD, lambda_=POPULATION)
     seeds, improved = np.random.default_rng(seed), 0
     for generation in range(GENERATIONS):
-        if best and (best.pace.miss(wanted) < CLOSE_ENOUGH or generation > improved + STALLED):
+        if best and (best.cost < CLOSE_ENOUGH or generation > improved + STALLED):
             break
         with _seeded(int(seeds.integers(2**32))):
             population = strategy.generate(Genome)
         for done, genome in enumerate(population):
             oscillator = _oscillator(genome)
-            cost = _cost(replace(system, oscillator=oscillator), state, wanted)
-            if cost < (best.cost if best else FALLING):
+            trial = _tried(replace(system, oscillator=oscillator), state, wanted)
+            cost = trial.cost
+            if cost < FALLING and (best is None or trial.rank < best.rank):
                 found = _verified(system, oscillator, wanted)
                 cost = found.cost if found else FALLING
-                if found and (best is None or cost < best.cost):
+                if found and (best is None or found.rank < best.rank):
                     best, state, improved = found, found.state, generation
             genome.fitness.values = (cost,)
             yield (generation + (done + 1) / POPULATION) / GENERATIONS
@@ -94,24 +103,29 @@ def _verified(system: System, oscillator: Oscillator, wanted: Pace) -> Tuned | N
     """As a walk will find it, and not from a rival's gait."""
     system = replace(system, oscillator=oscillator)
     state, steady = find_start(system)
-    if not steady or (cost := _cost(system, state, wanted)) >= FALLING:
+    if not steady or (trial := _tried(system, state, wanted)).cost >= FALLING:
         return None
     steps = walk(system, state, TRIAL_STEPS)
     pace = Pace.of(steps[-2:])
-    repeats = walked(steps) and Pace.of(steps[-4:-2]).miss(pace) < CLOSE_ENOUGH
-    return Tuned(oscillator, pace, state, cost) if repeats else None
+    if not walked(steps) or Pace.of(steps[-4:-2]).miss(pace) > CLOSE_ENOUGH:
+        return None
+    return trial._replace(pace=pace)
 
 
-def _cost(system: System, state: State, wanted: Pace) -> float:
-    steps = walk(system, state, TRIAL_STEPS, SHOVES)
-    if not walked(steps):
-        return FALLING + TRIAL_STEPS - len(steps)
+def _tried(system: System, state: State, wanted: Pace) -> Tuned:
+    assert system.oscillator is not None
+    steps = walk(system, state, TRIAL_STEPS, NUDGES)
+    pace, settled = Pace.of(steps[-2:]), steps[-1].following
+    if settled is None:
+        return Tuned(system.oscillator, pace, state, FALLING + TRIAL_STEPS - len(steps), math.inf)
     # Even legs must take even steps, and odd ones even strides.
     apart = 1 if system.walker.legs[0] == system.walker.legs[1] else 2
     unsteady = Pace.of(steps[-1:]).miss(Pace.of(steps[-1 - apart : -apart]))
     kick = max(max(at[1] for at in step.states) - step.states[-1][1] for step in steps[-2:])
-    miss = Pace.of(steps[-2:]).miss(wanted)
-    return miss + UNSTEADY_PRICE * unsteady + KICK_PRICE * max(kick - KICK_RAD, 0)
+    felled = sum(not walked(walk(system, settled, SHOVED_STEPS, [shove])) for shove in SHOVES)
+    miss = pace.miss(wanted) + UNSTEADY_PRICE * unsteady
+    cost = miss + KICK_PRICE * max(kick - KICK_RAD, 0) + FRAIL_PRICE * felled
+    return Tuned(system.oscillator, pace, settled, cost, miss)
 
 
 def _genes(oscillator: Oscillator) -> list[float]:

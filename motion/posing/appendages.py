@@ -149,8 +149,8 @@ def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
         swing += leaping.get("forward", 0) * (0.15 + 0.6 * np.tanh(swing / 15))
         bend += leaping.get("elbow", 0)
         _, alarm, reach = cue.upset
-        swing += ALARM_REACH_DEG * reach - 0.8 * alarm * swing
-        flick += ALARM_WRIST_DEG * reach
+        swing += ALARM_REACH_DEG * reach * (1 - 0.25 * side(arm)) - 0.8 * alarm * swing
+        flick += ALARM_WRIST_DEG * reach.clip(-0.4)
         spread += alarm * ALARM_SPREAD_DEG
         bend += alarm * ALARM_ELBOW_DEG
         inward = posture * style.amount("arms.inward") + style.amount("arms.crossing") * swing

@@ -25,6 +25,8 @@ def strain_notices(score: Score, clip: Clip, miss_m: Mapping[str, Floats]) -> tu
     rig, direction = score.rig, score.plan.direction
     advice = "Lower the stride length, bounce, crouch or speed"
     advice += "." if direction.ground is None else ", or find easier ground."
+    if direction.carried:
+        advice = "Use a gentler slope or push, or an oscillator with shorter steps."
     shown = (clip.times_s > -1e-9) & (clip.times_s < direction.duration_s + 1e-9)
     notices = []
 

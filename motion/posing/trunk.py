@@ -26,6 +26,7 @@ CROUCH_LEAN_DEG, SURGE_LEAN_DEG, CLIMB_LEAN_DEG, GAZE_TWIST = 25.0, 40.0, 20.0, 
 IDLE_SWAY, IDLE_ROLL_DEG, BREATH_RISE, BREATH_DEG = 0.02, 2.5, 0.0025, 1.0
 # How much each unit of slope adds to a biped's rise over a planted leg, and delays it in strides.
 STEEP_VAULT, VAULT_DELAY = 3.0, 0.07
+CURL_DEG = 34.0  # of the back, as the arms reach behind in a fall
 GIRDLES = ("hips", "shoulders")
 
 
@@ -175,6 +176,7 @@ def _spine_angles(cue: Cue) -> Floats:
         lean += CLIMB_LEAN_DEG * cue.posture * np.maximum(spot.slope, spot.slope / 4)
         lean += cue.wave("spine", "trunk.bow") + cue.lurch("bow") + np.degrees(cue.upset[0])
         angles[:, :, 0] += np.outer(lean, (1 + along) / 2)
+        angles[:, :, 0] += np.outer(CURL_DEG * (-cue.upset[2]).clip(0), along**1.5 - 0.3)
         angles[:, :, 1] += np.outer(cue.lurch("tilt", sided=True), along**0.6)
         angles[:, :, 1] -= np.outer(cue.lurch("hike", sided=True), 1 - along)
     angles *= math.pi / 180
