@@ -1,4 +1,4 @@
-"""The walker's simulation against the time that it simulates, and its basin against a plain loop."""
+"""The walker against the time that it simulates, and its basin against a plain loop."""
 
 from __future__ import annotations
 

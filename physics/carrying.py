@@ -18,7 +18,7 @@ from .walking import Push
 # The solver looks this many steps before the first frame and after the last.
 MARGIN_STEPS = 6
 # Step times that differ by this share of their mean give the whole of the limp's style.
-FULL_LIMP, MOST_LIMP, UNSEEN_LIMP = 0.17, 1.0, 0.02
+FULL_LIMP, UNSEEN_LIMP = 0.17, 0.02
 # In ticks, the square root of leg length over g: when a flinch is at its height, and how long
 # before a fall the body begins to topple. Then a usual step.
 FLINCH, TOPPLING, USUAL_STEP = 0.7, 1.6, 1.8
@@ -101,7 +101,7 @@ def _limp(trace: Trace) -> float:
     beside_s = (stances_s[:-2] + stances_s[2:]) / 2
     uneven = 2 * (stances_s[1:-1] - beside_s) / (stances_s[1:-1] + beside_s)
     usual = float(np.median(uneven * (-1) ** np.arange(len(uneven))))
-    return float(np.clip(usual / FULL_LIMP, -MOST_LIMP, MOST_LIMP)) * (abs(usual) > UNSEEN_LIMP)
+    return float(np.clip(usual / FULL_LIMP, -1, 1)) * (abs(usual) > UNSEEN_LIMP)
 
 
 def _upset(trace: Trace, pushes: Sequence[Push], tick_s: float, speed_m_s: float) -> Floats:

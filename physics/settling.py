@@ -35,7 +35,7 @@ def find_start(system: System) -> Start:
     return Start(found or usual or next(_guesses(system)), found is not None)
 
 
-def is_dying(steps: list[Step]) -> bool:
+def _is_dying(steps: list[Step]) -> bool:
     earlier, later = (
         sum(step.length_m for step in steps[first:][:COMPARED_STEPS])
         for first in (-2 * COMPARED_STEPS, -COMPARED_STEPS)
@@ -53,7 +53,7 @@ def _by_guessing(system: System) -> State | None:
 
 def _settled(system: System, state: State) -> State | None:
     steps = walk(system, state, SETTLING_STEPS)
-    return steps[-1].following if walked(steps) and not is_dying(steps) else None
+    return steps[-1].following if walked(steps) and not _is_dying(steps) else None
 
 
 def _by_degrees(plain: System, system: System, state: State) -> State | None:
