@@ -77,9 +77,9 @@ def _up_to_strikes(swing: Swings, step_s: float, states: Floats) -> Floats:
         if not len(swinging):
             break
         after = swing.all_advanced(state, step_s)
-        below_m = swing.clearance_m(after)
-        striking = swing.strikes(above_m, after, below_m)
-        going = ~striking & swing.upright(after)
+        below_m = swing.clearance_m(rows := tuple(after))
+        striking = swing.strikes(above_m, rows, below_m)
+        going = ~striking & swing.upright(rows)
         if not going.all():
             near[:, swinging[striking]] = state[:, striking]
             after, below_m, swinging = (after[:, going], below_m[going], swinging[going])
