@@ -26,7 +26,7 @@ from ..progress import Work, finish, stage
 from ..scene.armature import MappedArmature, require_armature
 from ..scene.bare_walker import put_walker, remove_walker
 from ..scene.footprints import pinned, refresh_footprints
-from ..scene.frames import LAST_FRAME, require_range
+from ..scene.frames import LAST_FRAME, require_first_frame, require_range
 from ..scene.guards import blending, interference, require_animatable
 from ..scene.ownership import deliver
 from ..scene.ramp import put_ramp, ramp_rays
@@ -123,8 +123,7 @@ def rehearse_walk(
     mapped, scene = read_biped(armature, WHY_BIPED), bpy.context.scene
     system, steps = system_of(**choices), require_whole("steps", steps, 1, MOST_STEPS)
     fps, output = frames_per_second(scene), Output.of(keys_per_frame, None)
-    first = scene.frame_start if first_frame is None else first_frame
-    first = require_whole("first_frame", first, -LAST_FRAME, LAST_FRAME)
+    first = require_first_frame(first_frame, scene.frame_start)
     shoves, size = _pushes(pushes, first, fps), mapped.rig.hip_height_m / LEG_M
 
     state, steady = find_start(system)

@@ -12,12 +12,11 @@ from typing import Any
 import bpy
 
 from ..errors import FootfallError, Notice, brief
-from ..motion.controls import require_whole
 from ..motion.treading.footwork import SETTING_OFF_S, natural_end_s
 from ..progress import Work, finish, stage
 from ..scene.armature import MappedArmature, read_armature, require_armature
 from ..scene.footprints import pinned, refresh_footprints
-from ..scene.frames import LAST_FRAME, require_range
+from ..scene.frames import require_first_frame, require_range
 from ..scene.guards import blending, interference, require_animatable
 from ..scene.guide_reading import Setting
 from ..scene.ownership import deliver
@@ -101,8 +100,7 @@ def key_take(
     after the last yield."""
     mapped, scene, request = read_biped(armature), bpy.context.scene, Request.of(**options)
     fps, output = frames_per_second(scene), Output.of(keys_per_frame, clean_error_m, in_place)
-    first = scene.frame_start if first_frame is None else first_frame
-    first = require_whole("first_frame", first, -LAST_FRAME, LAST_FRAME)
+    first = require_first_frame(first_frame, scene.frame_start)
     treads = take.require_steps().treads()
     zero_s = treads[0].touchdown_s - SETTING_OFF_S * (request.start == "standing")
     treads = [

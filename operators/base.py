@@ -7,6 +7,7 @@ from collections.abc import Generator
 from typing import Any, ClassVar
 
 import bpy
+from bpy.props import BoolProperty
 
 from ..errors import FootfallError
 from ..progress import finish
@@ -133,3 +134,19 @@ class SteppedOperator(ArmatureOperator):
             header.layout.label(text="Esc to cancel")
 
         context.workspace.status_text_set(draw)
+
+
+class PanelOperator(SteppedOperator):
+    """From a button, it takes the character's settings in place of the properties in `passed`."""
+
+    passed: ClassVar[tuple[str, ...]]
+
+    from_panel: BoolProperty(
+        description="Take everything from the character's settings", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        # A caller that names any property is a script, and gets nothing from the panel.
+        if not any(map(self.properties.is_property_set, self.passed)):
+            self.from_panel = True
+        return super().invoke(context, event)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
@@ -15,7 +15,7 @@ from ..errors import FootfallError
 from ..physics.choices import MOST_PUSHES
 from ..progress import Work, stage
 from ..scene.preset_format import MAX_SEED
-from .base import EditingOperator, Outcome, SteppedOperator
+from .base import EditingOperator, PanelOperator
 from .cast import picked
 from .dynamic_settings import (
     TUNED,
@@ -32,19 +32,8 @@ from .settings import VERSION, settings_of, stored_keywords
 PASSED = {"options": {"SKIP_SAVE"}}
 
 
-class WalkOperator(SteppedOperator, EditingOperator):
+class WalkOperator(PanelOperator, EditingOperator):
     bl_options = {"UNDO"}
-    passed: ClassVar[tuple[str, ...]]
-
-    from_panel: BoolProperty(
-        description="Take everything from the character's settings", options={"HIDDEN", "SKIP_SAVE"}
-    )
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        # A caller that names any property is a script, and gets nothing from the panel.
-        if not any(map(self.properties.is_property_set, self.passed)):
-            self.from_panel = True
-        return super().invoke(context, event)
 
     def chosen(self, settings: Any, keys: tuple[str, ...]) -> dict[str, Any]:
         source, prefix = (settings, "walk_") if self.from_panel else (self.properties, "")
@@ -78,7 +67,7 @@ def panel_keywords(armature: bpy.types.Object) -> dict[str, Any]:
 def told(result: DynamicWalkResult) -> str:
     """The last step of each foot."""
     steps = list(zip(result.step_lengths_m, result.step_times_s, strict=True))
-    if result.fell or not steps:
+    if result.fell:
         return f"Fell at frame {result.fall_frame}"
     feet = {
         ("Right", "Left")[number % 2]: "{:.2f} m in {:.2f} s".format(*steps[number])

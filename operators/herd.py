@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty
+from bpy.props import IntProperty
 
 from ..api.herd import HerdResult, generate_herd_steps, reseed_animal_steps
 from ..api.rig import map_rig
@@ -14,7 +14,7 @@ from ..motion.herding.herd import LAYOUT
 from ..progress import Work
 from ..scene import herds
 from ..scene.preset_format import MAX_SEED
-from .base import EditingOperator, Outcome, SteppedOperator
+from .base import EditingOperator, Outcome, PanelOperator, SteppedOperator
 from .cast import active_character
 from .herd_settings import herd_properties, read_layout
 from .passed import AS_TEXT, as_passed, motion_properties, passed_options
@@ -39,22 +39,13 @@ class HerdOperator(SteppedOperator, EditingOperator):
             self.report({"WARNING"}, warning.message)
 
 
-class FOOTFALL_OT_generate_herd(HerdOperator):
+class FOOTFALL_OT_generate_herd(PanelOperator, HerdOperator):
     """Lead a herd of varied copies with this character, moving as the Gait panel says"""
 
     bl_idname = "footfall.generate_herd"
     bl_label = "Generate Herd"
     bl_options = {"UNDO"}  # a redo panel would generate every animal on each move of a slider
-
-    from_panel: BoolProperty(
-        description="Take everything from the leader's settings", options={"HIDDEN", "SKIP_SAVE"}
-    )
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        # A caller that names any property is a script, and gets nothing from the panel.
-        if not any(map(self.properties.is_property_set, (*LAYOUT, *KEYWORDS, *AS_TEXT))):
-            self.from_panel = True
-        return super().invoke(context, event)
+    passed = (*LAYOUT, *KEYWORDS, *AS_TEXT)
 
     def work(self, armature: bpy.types.Object) -> Work[None]:
         leader, given = leader_of(armature), self.properties

@@ -48,9 +48,9 @@ def starts_like(system: System, steady: State, side: int = SIDE) -> State:
     return system.start(a, b, da, da * steady[3] / steady[2])
 
 
-def basin(system: System, steady: State, side: int = SIDE) -> Work[Bools]:
+def basin(system: System, steady: State) -> Work[Bools]:
     """Which of `starts_like` are still taking full steps at the end."""
-    lengths_m = yield from last_steps_m(system, starts_like(system, steady, side), STEPS)
+    lengths_m = yield from last_steps_m(system, starts_like(system, steady), STEPS)
     return lengths_m > FULL_STEP * system.walker.stances[0].step_m(np, steady[1], steady[0])
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from ..curves.filters import smoothstep
 from ..curves.keyed import Keyed
 from ..motion.direction import Carried
+from ..motion.stride import GRAVITY
 from ..rigs.arrays import Floats
 from .trace import Trace
-from .walker import GRAVITY, LEG_M
+from .walker import LEG_M
 from .walking import Push
 
 # The solver looks this many steps before the first frame and after the last.

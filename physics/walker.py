@@ -14,8 +14,8 @@ from types import ModuleType
 from typing import NamedTuple
 
 from ..cpg.matsuoka import Number
+from ..motion.stride import GRAVITY
 
-GRAVITY = 9.81
 LEG_M = 0.4  # of the paper's walker, in whose units all of this package works
 
 

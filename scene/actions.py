@@ -130,6 +130,11 @@ def write_keys(
     return digests
 
 
+def with_run_up(values: Floats) -> Floats:
+    """Samples (samples, components), going on past each end as they were going."""
+    return np.pad(values, ((RUN_UP, RUN_UP), (0, 0)), "reflect", reflect_type="odd")
+
+
 def keys_digest(curve: bpy.types.FCurve) -> bytes:
     """A digest of the keys' places, handles and interpolation."""
     keys = curve.keyframe_points

@@ -10,7 +10,7 @@ import numpy as np
 from ..physics.trace import Trace
 from ..physics.walker import LEG_M
 from ..rigs.arrays import Floats
-from .actions import RUN_UP, Channel, write_keys
+from .actions import Channel, with_run_up, write_keys
 from .armature import MappedArmature
 from .ownership import deliver, is_untouched
 from .props import Shape, find_prop, put_prop
@@ -33,7 +33,8 @@ def put_walker(
     times_s = (frames - frames[0]) / fps
     leg_m, to_world = LEG_M * trace.size, np.linalg.inv(mapped.from_world)
     hips_m, angles = (
-        _extended(trace, values, times_s) for values in (trace.hip_m, trace.angles_rad)
+        with_run_up(trace.over_time(values).at(times_s))
+        for values in (trace.hip_m, trace.angles_rad)
     )
     ahead_m, height_m = trace.levelled(hips_m).T
     travel = np.column_stack([0 * ahead_m, -ahead_m, height_m]) @ to_world[:3, :3].T
@@ -70,11 +71,6 @@ def remove_walker(armature: bpy.types.Object) -> None:
     if all(child in parts for part in parts for child in part.children):
         unshared = [action for action in actions if action.users == 1]
         bpy.data.batch_remove([*parts, *(part.data for part in parts), *unshared])
-
-
-def _extended(trace: Trace, values: Floats, times_s: Floats) -> Floats:
-    inside = trace.over_time(values).at(times_s)
-    return np.pad(inside, ((RUN_UP, RUN_UP), (0, 0)), "reflect", reflect_type="odd")
 
 
 def _key(obj: bpy.types.Object, frames: Floats, **values: Floats) -> None:

@@ -12,6 +12,12 @@ MAX_KEYS_PER_FRAME = 8
 LAST_FRAME = 1_048_574  # Blender's own limit, either side of zero
 
 
+def require_first_frame(given: Any, default: int) -> int:
+    return require_whole(
+        "first_frame", default if given is None else given, -LAST_FRAME, LAST_FRAME
+    )
+
+
 def require_range(frames: Any, name: str = "frames") -> tuple[int, int]:
     try:
         first, last = frames

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..curves.hermite import central_slopes
 from ..rigs.arrays import Bools, Floats
-from .actions import QUATERNION, RUN_UP, Channel
+from .actions import QUATERNION, RUN_UP, Channel, with_run_up
 from .key_table import FREE, HANDLE_TYPES, read_table, set_slopes, write_table
 from .retake_keys import can_cut, cut, sampled_keys, spliced
 from .tracks import sample
@@ -74,7 +74,7 @@ def _run_up(values: Floats, closed: bool) -> Floats:
     if closed and len(values) > RUN_UP:
         lap = values[-1] - values[0]
         return np.r_[values[-RUN_UP - 1 : -1] - lap, values, values[1 : RUN_UP + 1] + lap]
-    return np.pad(values, ((RUN_UP, RUN_UP), (0, 0)), "reflect", reflect_type="odd")
+    return with_run_up(values)
 
 
 def _slopes(values: Floats, corners: Bools) -> Floats:

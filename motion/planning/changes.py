@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...cpg.gaits import BACK, JUMP, LIMP, has_lead, touchdowns
+from ...cpg.gaits import BACK, JUMP, has_lead, touchdowns
 from ...curves.filters import blur, dilate, filled, latched, runs
 from ...errors import FootfallError, Notice
 from ...rigs.arrays import Bools, Floats, Ints
@@ -45,10 +45,6 @@ class Schedule(NamedTuple):
     current: Ints  # (samples,) which is in force. A change is half done where this changes
     shares: Floats  # (samples, patterns)
     notices: tuple[Notice, ...]
-
-    @property
-    def limps(self) -> bool:
-        return any(pattern.gait == LIMP for pattern in self.patterns)
 
     def share_of(self, gait: str) -> Floats:
         return self.shares[:, [pattern.gait == gait for pattern in self.patterns]].sum(axis=1)

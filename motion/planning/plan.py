@@ -16,6 +16,7 @@ from ...rigs.arrays import Floats
 from ...rigs.rig import Rig
 from ..direction import Direction, Trail
 from ..stride import SAMPLES_PER_TICK, Scale, natural_speed_m_s, resolved, style_of
+from ..style import Lurch
 from .blend import Blend, blend_looks
 from .changes import Schedule, plan_gaits, speed_notices
 from .course import Course, plan_course
@@ -64,6 +65,11 @@ class Plan:
     def halting(self) -> Floats:
         """1 at a stand, and for the steps just before and after it."""
         return envelope(self.course.standing * 1.0, HALTING * SAMPLES_PER_TICK)
+
+    @cached_property
+    def limps(self) -> bool:
+        """Whether any of its looks spares a leg."""
+        return not all(style.spare_L == style.spare_R == Lurch() for style, _ in self.looks.looks)
 
     def sampled(self, values: Floats, times_s: Floats) -> Floats:
         """Something that goes by the course's samples, at other times."""

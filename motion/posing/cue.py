@@ -76,8 +76,8 @@ class Cue:
 
     def lurch(self, part: str, *, sided: bool = False) -> Floats:
         """A limp's pulse. With `sided`, that of a sore right leg is negative."""
-        total, plan = np.zeros(len(self.times_s)), self.score.plan
-        for leg in LEGS["biped"] if plan.schedule.limps or plan.direction.carried else ():
+        total = np.zeros(len(self.times_s))
+        for leg in LEGS["biped"] if self.score.plan.limps else ():
             size, peak = self.style.wave(f"spare_{leg}.{part}")
             pulse = np.cos(np.pi * (self.beat.cycle(leg) - peak)) ** 4
             total += side(leg) ** sided * size * self.beat.amplitude(leg) * pulse

@@ -42,7 +42,13 @@ def compose_carried(rig: Rig, direction: Direction, carried: Carried) -> Score:
     hips_m = blur(carried.hips_m.at(times_s), ROUNDING * SAMPLES_PER_TICK)
     along_m = blur(hips_m[:, 0], STEADYING * SAMPLES_PER_TICK)
     course = Course(
-        rig, times_s, np.outer(along_m, (0, -1)), 0 * along_m, along_m, along_m > np.inf, ()
+        rig,
+        times_s,
+        np.outer(along_m, (0, -1)),
+        0 * along_m,
+        along_m,
+        np.zeros(len(times_s), bool),
+        (),
     )
     terrain = Terrain(rig, direction.ground)
     relief = shape_relief(terrain, direction, course, survey_ground(terrain, direction, course), ())

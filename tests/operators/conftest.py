@@ -55,3 +55,19 @@ def editor():
             yield
 
     return over
+
+
+@pytest.fixture
+def link(tmp_path):
+    """Write an object to a library, and link it from there into an empty file."""
+
+    def linked_copy(obj):
+        library, name = str(tmp_path / "library.blend"), obj.name
+        bpy.data.libraries.write(library, {obj})
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        with bpy.data.libraries.load(library, link=True) as (_, linked):
+            linked.objects = [name]
+        bpy.context.collection.objects.link(linked.objects[0])
+        return linked.objects[0]
+
+    return linked_copy

@@ -64,14 +64,9 @@ def test_a_scripts_bad_value_is_refused_and_not_clamped(human, given, said):
     assert not bpy.data.actions
 
 
-def test_a_library_override_keeps_its_tuning_and_pushes(human, keys, tmp_path):
-    library, shot = str(tmp_path / "library.blend"), str(tmp_path / "shot.blend")
-    bpy.data.libraries.write(library, {human})
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    with bpy.data.libraries.load(library, link=True) as (_, linked):
-        linked.objects = ["Human"]
-    bpy.context.collection.objects.link(linked.objects[0])
-    override = linked.objects[0].override_create(remap_local_usages=True)
+def test_a_library_override_keeps_its_tuning_and_pushes(human, keys, link, tmp_path):
+    linked, shot = link(human), str(tmp_path / "shot.blend")
+    override = linked.override_create(remap_local_usages=True)
     bpy.context.view_layer.objects.active = override
     settings = override.footfall
     settings.walk_steps, settings.walk_step_length_m, settings.walk_steps_per_minute = 4, 0.7, 110

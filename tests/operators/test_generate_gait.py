@@ -118,18 +118,15 @@ def test_settings_from_a_newer_version_are_left_alone(horse: bpy.types.Object) -
         ops.generate_gait()
 
 
-def test_a_library_override_keeps_its_settings(horse: bpy.types.Object, tmp_path: Path) -> None:
-    library, shot = str(tmp_path / "library.blend"), str(tmp_path / "shot.blend")
-    bpy.data.libraries.write(library, {horse})
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    with bpy.data.libraries.load(library, link=True) as (_, linked):
-        linked.objects = ["Horse"]
-    bpy.context.collection.objects.link(linked.objects[0])
-    bpy.context.view_layer.objects.active = linked.objects[0]
+def test_a_library_override_keeps_its_settings(
+    horse: bpy.types.Object, link, tmp_path: Path
+) -> None:
+    linked, shot = link(horse), str(tmp_path / "shot.blend")
+    bpy.context.view_layer.objects.active = linked
     with pytest.raises(RuntimeError, match="library override"):
         ops.generate_gait()
 
-    override = linked.objects[0].override_create(remap_local_usages=True)
+    override = linked.override_create(remap_local_usages=True)
     bpy.context.view_layer.objects.active = override
     ops.apply_preset(preset="Proud Trot")
     override.footfall.use_phase_offsets = True

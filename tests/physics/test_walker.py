@@ -5,11 +5,12 @@ import math
 import numpy as np
 import pytest
 
+from footfall.motion.stride import GRAVITY
 from footfall.physics import basin
 from footfall.physics.choices import PRESETS, system_of
 from footfall.physics.coupling import System
 from footfall.physics.settling import find_start
-from footfall.physics.walker import GRAVITY, Leg, Walker
+from footfall.physics.walker import Leg, Walker
 from footfall.physics.walking import Push, walk, walked
 from footfall.progress import finish
 
