@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 BLENDER_LAYERS = ["panels", "operators", "batch", "api", "scene"]
-CORE_LAYERS = ["touch", "physics", "motion", "ga", "cpg", "curves", "rigs"]
+CORE_LAYERS = ["tasks", "touch", "physics", "motion", "ga", "cpg", "curves", "rigs"]
 LAYERS = [*BLENDER_LAYERS, *CORE_LAYERS, "errors"]
 
 

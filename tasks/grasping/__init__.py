@@ -1,0 +1,1 @@
+"""Where hands take hold of a thing, and how far each finger closes."""

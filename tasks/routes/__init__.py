@@ -1,0 +1,1 @@
+"""Where to stand, and how to get there without touching anything."""

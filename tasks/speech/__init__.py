@@ -1,0 +1,1 @@
+"""From text to phonemes to the shapes of the mouth."""
