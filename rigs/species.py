@@ -3,7 +3,9 @@
 Positions are metres, with the character facing -Y, its left at +X and its soles on z = 0. A bone
 with no `head` is connected to its parent's tail. `swing` is a joint's range in degrees from rest,
 positive as the bone's far end swings backward; `spread` is its sideways range, and a joint
-without one is a hinge. Only the left side is written: the right is its mirror image.
+without one is a hinge. A bone swings about its own X axis, which is as near as can be to `hinge`:
+by default its connected parent's, or else the character's left. Only the left side is written:
+the right is its mirror image.
 """
 
 from __future__ import annotations
@@ -31,6 +33,7 @@ class BoneSpec:
     deform: bool
     swing_deg: tuple[float, float] | None
     spread_deg: float
+    hinge: Point
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,16 @@ class Species:
     name: str
     bones: tuple[BoneSpec, ...]  # parents first
     stored_map: dict[str, Any]  # as it is saved on the armature
+
+    @property
+    def fingers(self) -> list[str]:
+        """The bones beyond the hands, which no gait moves."""
+        hands = {roles["hand"] for roles in self.stored_map["arms"].values()}
+        found: list[str] = []
+        for bone in self.bones:
+            if bone.parent in hands or bone.parent in found:
+                found.append(bone.name)
+        return found
 
 
 def load_species(name: str) -> Species:
@@ -49,6 +62,7 @@ def load_species(name: str) -> Species:
     data = tomllib.loads((FOLDER / name / "skeleton.toml").read_text(encoding="utf-8"))
     bones: dict[str, BoneSpec] = {}
     for bone, row in data["bones"].items():
+        hinge = (1.0, 0.0, 0.0) if "head" in row else bones[row["parent"]].hinge
         bones[bone] = BoneSpec(
             name=bone,
             parent=row.get("parent"),
@@ -58,6 +72,7 @@ def load_species(name: str) -> Species:
             deform=row.get("deform", True),
             swing_deg=tuple(row["swing"]) if "swing" in row else None,
             spread_deg=row.get("spread", 0.0),
+            hinge=tuple(row.get("hinge", hinge)),
         )
     right = [_mirrored(bone) for bone in bones.values() if bone.name.endswith(".L")]
     stored_map = data["map"]
@@ -79,4 +94,5 @@ def _mirrored(bone: BoneSpec) -> BoneSpec:
         parent=bone.parent and right_name(bone.parent),
         head_m=(-bone.head_m[0], *bone.head_m[1:]),
         tail_m=(-bone.tail_m[0], *bone.tail_m[1:]),
+        hinge=(bone.hinge[0], -bone.hinge[1], -bone.hinge[2]),  # the same angle, the mirrored pose
     )

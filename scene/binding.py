@@ -16,6 +16,7 @@ from ..rigs.seats import travelled
 from ..rigs.skeleton import BonePose
 from .actions import Channel
 from .armature import MappedArmature
+from .character import own_fingers
 from .objects import transformed
 from .survey import read_survey, read_weights
 
@@ -80,7 +81,20 @@ def plain_channels(armature: bpy.types.Object, mapped: MappedArmature, clip: Cli
         location = shift @ _axes(along) / mapped.unit_m
         local = np.column_stack([turn[:, 0], turn[:, 1:] @ _axes(rests[name])])
         channels += bone_channels(armature.pose.bones[name], location, local)
-    return channels
+    fingers = [name for name in own_fingers(armature) if name not in bones]
+    return channels + resting_channels(armature, fingers, samples)
+
+
+def resting_channels(
+    armature: bpy.types.Object, bones: Iterable[str], samples: int
+) -> list[Channel]:
+    """Keys that hold these bones at rest."""
+    location, turn = np.zeros((1, 3)), np.array([IDENTITY])
+    return [
+        channel._replace(values=channel.values.repeat(samples, axis=0))
+        for name in bones
+        for channel in bone_channels(armature.pose.bones[name], location, turn)
+    ]
 
 
 def bone_channels(bone: bpy.types.PoseBone, location: Floats, turn: Floats) -> Iterator[Channel]:

@@ -12,6 +12,8 @@ from ..rigs.species import BoneSpec, Species
 from .rig_maps import RIG_MAP_KEY
 from .units import metres_per_unit
 
+FINGERS_KEY, FINGERS_VERSION = "footfall_fingers", 1
+
 
 def build_armature(species: Species, name: str) -> bpy.types.Object:
     """Add the armature, and leave it as the only selected object and the active one."""
@@ -20,6 +22,8 @@ def build_armature(species: Species, name: str) -> bpy.types.Object:
         bpy.ops.object.mode_set(mode="OBJECT")
     data = bpy.data.armatures.new(name)
     data[RIG_MAP_KEY] = json.dumps(species.stored_map)
+    if fingers := species.fingers:
+        data[FINGERS_KEY] = {"version": FINGERS_VERSION, "bones": dict.fromkeys(fingers, True)}
     data.display_type = "STICK"  # thicker bones would poke through the slim legs
     armature = bpy.data.objects.new(name, data)
     context.collection.objects.link(armature)
@@ -33,8 +37,7 @@ def build_armature(species: Species, name: str) -> bpy.types.Object:
     for spec in species.bones:
         bone = data.edit_bones.new(spec.name)
         bone.head, bone.tail = Vector(spec.head_m) * scale, Vector(spec.tail_m) * scale
-        # Local X points to the character's left, so that every hinge turns about X.
-        bone.align_roll(Vector((1, 0, 0)).cross(bone.vector))
+        bone.align_roll(Vector(spec.hinge).cross(bone.vector))  # every hinge turns about X
         bone.parent = data.edit_bones[spec.parent] if spec.parent else None
         bone.use_connect, bone.use_deform = spec.connected, spec.deform
     bpy.ops.object.mode_set(mode="OBJECT")
@@ -42,6 +45,15 @@ def build_armature(species: Species, name: str) -> bpy.types.Object:
     for spec in species.bones:
         _set_limits(armature.pose.bones[spec.name], spec)
     return armature
+
+
+def own_fingers(armature: bpy.types.Object) -> list[str]:
+    """The finger bones that it was built with and still has, but none that an animator added."""
+    stored = armature.data.get(FINGERS_KEY)
+    names = stored.get("bones") if hasattr(stored, "get") else None
+    if not hasattr(names, "keys") or stored.get("version") != FINGERS_VERSION:
+        return []
+    return [name for name in armature.data.bones.keys() if name in names]  # noqa: SIM118
 
 
 def _set_limits(bone: bpy.types.PoseBone, spec: BoneSpec) -> None:

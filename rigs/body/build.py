@@ -43,7 +43,7 @@ def load_body(species: str) -> Body:
 
 
 def build_body(species: Species) -> Body:
-    recipe, columns = load_recipe(species.name), bone_columns(species)
+    recipe, columns = load_recipe(species), bone_columns(species)
     twins = np.arange(len(columns))
     for bone, column in columns.items():
         if bone.endswith(".L"):
@@ -75,7 +75,7 @@ def build_body(species: Species) -> Body:
 
 def _left_half(species: Species, recipe: Recipe, part: Part) -> Mesh:
     points, faces = left_surface(part.shapes, part.cell_m)
-    points, faces = remesh(part.shapes, points, faces, part.edge_m, part.turn_deg)
+    points, faces = remesh(part.shapes, points, faces, part.edge_m, part.turn_deg, part.detail)
     weights = part_weights(species, recipe.joints, part, points, faces)
     mesh = Mesh(points, faces, np.full(len(faces), part.colour), weights)
     for paint in part.paints:

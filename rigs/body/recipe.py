@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..species import FOLDER
+from ..arrays import Floats, unit
+from ..species import FOLDER, Species
 from .shapes import WORLD, Blob, Frame, Loft, Rod, Shape, resample
 
 Row = dict[str, Any]
@@ -46,6 +46,13 @@ class Sinew(NamedTuple):
     hold: float  # 0 to 1
 
 
+class Detail(NamedTuple):
+    """Where a part bends too finely for its usual edges."""
+
+    shapes: tuple[Shape, ...]
+    edge_m: float
+
+
 class Paint(NamedTuple):
     colour: int
     shapes: tuple[Shape, ...]
@@ -62,6 +69,7 @@ class Part:
     cell_m: float
     edge_m: float
     turn_deg: float
+    detail: Detail | None
     soften_m: float  # how far the weights of neighbouring shapes run into each other
     smoothing: int  # passes that spread them further over the surface
     over: str | None  # an earlier part that this one lies on and moves with, as a mane does
@@ -118,9 +126,9 @@ class Recipe:
     patches: tuple[Patch, ...]
 
 
-def load_recipe(species: str) -> Recipe:
-    data = tomllib.loads((FOLDER / species / "body.toml").read_text(encoding="utf-8"))
-    reader = _Reader(data)
+def load_recipe(species: Species) -> Recipe:
+    data = tomllib.loads((FOLDER / species.name / "body.toml").read_text(encoding="utf-8"))
+    reader = _Reader(data, species)
     return Recipe(
         colours=tuple(_colour(name, *row) for name, row in data["colours"].items()),
         joints={bone: _joint(row) for bone, row in data["joints"].items()},
@@ -151,7 +159,8 @@ def _sinew(row: Row) -> Sinew:
 class _Reader:
     """Turns rows into records, looking up the colours, chains and frames that they name."""
 
-    def __init__(self, data: Row) -> None:
+    def __init__(self, data: Row, species: Species) -> None:
+        self.bones = {bone.name: bone for bone in species.bones}
         self.colours = {name: index for index, name in enumerate(data["colours"])}
         self.chains = data["chains"]
         self.frames = {"world": WORLD}
@@ -164,7 +173,11 @@ class _Reader:
 
     def shape(self, row: Row) -> Shape:
         solid: Blob | Rod | Loft
-        if "blob" in row:
+        bones = self.chains.get(row["bones"], [row["bones"]]) if "bones" in row else ()
+        frame = self.frame(row)
+        if "digit" in row:
+            solid, frame = self.digit(bones[1:], row["digit"]), WORLD
+        elif "blob" in row:
             solid = Blob(tuple(row["blob"]))
         elif "rod" in row:
             path = np.array(row["rod"], float)
@@ -173,9 +186,14 @@ class _Reader:
             sections = sorted([*section, 0.0, 0.0][:6] for section in row["loft"])
             axis = {"y": 1, "z": 2}[row["along"]]
             solid = Loft(axis, np.array(sections), tuple(row["ends"]), row.get("square", 0.0))
-        bones = self.chains.get(row["bones"], [row["bones"]]) if "bones" in row else ()
         blend_m, carve = row.get("blend", 0.002), row.get("carve", False)
-        return Shape(solid, self.frame(row), blend_m, carve, tuple(bones), row.get("firm", 0.0))
+        return Shape(solid, frame, blend_m, carve, tuple(bones), row.get("firm", 0.0))
+
+    def digit(self, bones: Sequence[str], radii_m: Sequence[float]) -> Rod:
+        """A rod through the bones' joints, whose round end stops at the last one's tail."""
+        last = self.bones[bones[-1]]
+        tip = last.tail_m - radii_m[-1] * unit(np.subtract(last.tail_m, last.head_m))
+        return Rod(np.column_stack([[*(self.bones[b].head_m for b in bones), tip], radii_m]))
 
     def shapes(self, rows: Iterable[Row]) -> tuple[Shape, ...]:
         """A row whose `at` lists several places gives a shape at each."""
@@ -191,6 +209,7 @@ class _Reader:
             Paint(self.colours[p["colour"]], self.shapes(shared | s for s in p["shapes"]))
             for p in row.get("paints", ())
         )
+        fine = row.get("detail")
         return Part(
             shapes=self.shapes(shared | shape for shape in row["shapes"]),
             colour=self.colours[row["colour"]],
@@ -199,6 +218,7 @@ class _Reader:
             cell_m=row["cell"],
             edge_m=row["edge"],
             turn_deg=row.get("edge_turn", 35.0),
+            detail=fine and Detail(self.shapes(shared | s for s in fine["shapes"]), fine["edge"]),
             soften_m=row.get("soften", 0.02),
             smoothing=row.get("smoothing", 6),
             over=row.get("over"),

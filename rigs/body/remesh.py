@@ -12,8 +12,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, unit
-from .mesh import dot, face_normals, half_edges, sum_at
-from .shapes import Shape, probe
+from .mesh import dot, face_normals, half_edges, smoothstep, sum_at
+from .recipe import Detail
+from .shapes import Shape, distance, probe
 
 SHORT = (
     0.72  # collapsing edges under this share of the wanted length leaves that length as the mean
@@ -22,7 +23,12 @@ MAX_ROUNDS = 30
 
 
 def remesh(
-    shapes: Sequence[Shape], points: Floats, faces: Ints, edge_m: float, turn_deg: float
+    shapes: Sequence[Shape],
+    points: Floats,
+    faces: Ints,
+    edge_m: float,
+    turn_deg: float,
+    detail: Detail | None = None,
 ) -> tuple[Floats, Ints]:
     """Edges end up about `edge_m` long, or shorter where they would turn over `turn_deg`."""
     normal_m = edge_m / np.radians(turn_deg)
@@ -33,7 +39,7 @@ def remesh(
     random = np.random.default_rng(0)
     for _ in range(MAX_ROUNDS):
         before = len(lifted)
-        lifted, faces = _collapse(lifted, faces, SHORT * edge_m, random)
+        lifted, faces = _collapse(lifted, faces, edge_m, detail, random)
         if len(lifted) > 0.97 * before:
             break
     for step in range(4):
@@ -44,7 +50,7 @@ def remesh(
         points[:, 0] = np.where(lifted[:, 0] == 0, 0, points[:, 0].clip(min=edge_m / 50))
         lifted = np.column_stack([points, normal_m * normals])
         if step < 2:
-            lifted, faces = _collapse(lifted, faces, SHORT * edge_m, random)
+            lifted, faces = _collapse(lifted, faces, edge_m, detail, random)
     return lifted[:, :3], faces
 
 
@@ -60,14 +66,18 @@ def _faces_out(lifted: Floats, faces: Ints) -> Bools:
 
 
 def _collapse(
-    lifted: Floats, faces: Ints, short_m: float, random: np.random.Generator
+    lifted: Floats, faces: Ints, edge_m: float, detail: Detail | None, random: np.random.Generator
 ) -> tuple[Floats, Ints]:
     count, on_seam = len(lifted), lifted[:, 0] == 0
     start, end = half_edges(faces)
     once = (start < end) | (on_seam[start] & on_seam[end])
     start, end = start[once], end[once]
-    squared = _squared(lifted.take(start, axis=0) - lifted.take(end, axis=0))
-    short = np.flatnonzero(squared < short_m**2)
+    spans = lifted.take(start, axis=0) - lifted.take(end, axis=0)
+    if detail:
+        within = smoothstep(1 - distance(detail.shapes, lifted[:, :3]) / edge_m)
+        spans[:, :3] *= 1 + (edge_m / detail.edge_m - 1) * within[start, None]
+    squared = _squared(spans)
+    short = np.flatnonzero(squared < (SHORT * edge_m) ** 2)
     # Shortest first, shuffled a little so that an edge which cannot go does not block the rest.
     short = short[np.argsort(squared[short] * random.uniform(1, 2, len(short)))]
     chosen = short[_apart(start[short], end[short], start, end, count)]

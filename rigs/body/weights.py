@@ -99,7 +99,7 @@ def _along(
         head, joint = np.array(after.head_m), joints[after.name]
         arriving = unit(head - np.add(before.head_m, before.tail_m) / 2) * after.connected
         normal = unit(arriving + unit(after.tail_m - head))
-        behind_m = (points - head) @ np.cross((1, 0, 0), normal)
+        behind_m = (points - head) @ np.cross(after.hinge, normal)
         back = smoothstep(0.5 + behind_m / (2 * joint.depth_m))
         reach_m, shift_m = np.outer(joint.front, 1 - back) + np.outer(joint.back, back)
         beyond = smoothstep(0.5 + ((points - head) @ normal - shift_m) / (2 * reach_m))

@@ -17,7 +17,8 @@ from ...rigs.clip import Clip
 from ...rigs.rotations import X, Y, Z, about, inverse, multiply
 from ..actions import Channel
 from ..armature import MappedArmature
-from ..binding import plain_channels, pose_matrices, seated
+from ..binding import plain_channels, pose_matrices, resting_channels, seated
+from ..character import own_fingers
 from . import levers, rigify
 from .board import Board
 from .goals import TRAVEL, Goals, Limb, carry_the_rest, find_limbs, follow_bones, hold_limb
@@ -73,8 +74,12 @@ def steer(
             break
     settings |= dict.fromkeys(spare, levers.at_rest(samples))
     channels = {one.data_path: one for one in levers.channels(board.bones, settings)}
-    if not own:  # fingers and the like are posed as they would be with no controls
-        free = {name for name in skin if _shows(board, name)} - {*goals.controls, *mapped.seats}
+    taken = {*goals.controls, *mapped.seats}
+    if own:
+        fingers = [name for name in own_fingers(armature) if name not in taken]
+        channels |= {one.data_path: one for one in resting_channels(armature, fingers, samples)}
+    else:  # fingers and the like are posed as they would be with no controls
+        free = {name for name in skin if _shows(board, name)} - taken
         plain = plain_channels(armature, mapped, clip)
         channels |= {one.data_path: one for one in plain if one.group in free}
     reached = {name: seen[name] for name in joints}

@@ -98,7 +98,7 @@ def test_the_mesh_is_light_and_has_no_loose_or_empty_parts(character: Character)
 
 
 def test_the_parts_are_watertight(character: Character) -> None:
-    body, recipe = character.body, load_recipe(character.species.name)
+    body, recipe = character.body, load_recipe(character.species)
     # Locks, lines and patches are open at their roots, and come after the parts.
     start, end = half_edges(body.faces)
     count = len(body.points_m)
