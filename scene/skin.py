@@ -7,6 +7,7 @@ import math
 import bpy
 import numpy as np
 
+from ..rigs.arrays import Floats, Ints
 from ..rigs.body.build import Body, load_body
 from ..rigs.body.recipe import Colour
 from ..rigs.species import Species
@@ -21,8 +22,8 @@ def build_skin(species: Species, armature: bpy.types.Object) -> bpy.types.Object
     """Add the mesh beside the armature, as its child. The selection stays as it is."""
     body = load_body(species.name)
     mesh = bpy.data.meshes.new(f"{armature.name} Body")
-    points = body.points_m / metres_per_unit(bpy.context.scene)
-    mesh.from_pydata(points.tolist(), [], body.faces.tolist(), shade_flat=False)
+    unit_m = metres_per_unit(bpy.context.scene)
+    _fill(mesh, body.points_m / unit_m, body.faces)
     for colour in body.colours:
         mesh.materials.append(_material(species, colour))
     mesh.polygons.foreach_set("material_index", body.face_colours.astype(np.int32))
@@ -30,11 +31,33 @@ def build_skin(species: Species, armature: bpy.types.Object) -> bpy.types.Object
 
     skin = bpy.data.objects.new(mesh.name, mesh)
     _add_weights(skin, body)
+    _add_shape_keys(skin, body, unit_m)
     skin.parent = armature
     modifier = skin.modifiers.new("Armature", "ARMATURE")
     modifier.object = armature
     bpy.context.collection.objects.link(skin)
     return skin
+
+
+def _fill(mesh: bpy.types.Mesh, points: Floats, triangles: Ints) -> None:
+    """As `from_pydata` does, but from arrays, which is several times faster."""
+    mesh.vertices.add(len(points))
+    mesh.loops.add(triangles.size)
+    mesh.polygons.add(len(triangles))
+    mesh.vertices.foreach_set("co", points.astype(np.float32).ravel())
+    mesh.loops.foreach_set("vertex_index", triangles.astype(np.int32).ravel())
+    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
+    mesh.update(calc_edges=True)
+
+
+def _add_shape_keys(skin: bpy.types.Object, body: Body, unit_m: float) -> None:
+    if body.shape_names:
+        skin.shape_key_add(name="Basis")
+    for name, offsets_m in zip(body.shape_names, body.shape_offsets_m, strict=True):
+        key = skin.shape_key_add(name=name, from_mix=False)
+        key.value = 0.0  # Blender 5 starts it at 1
+        points = (body.points_m + offsets_m) / unit_m
+        key.points.foreach_set("co", points.astype(np.float32).ravel())
 
 
 def _add_weights(skin: bpy.types.Object, body: Body) -> None:

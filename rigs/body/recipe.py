@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, unit
 from ..species import FOLDER, Species
+from .mouth_recipe import Mouth, read_mouth
 from .shapes import WORLD, Blob, Frame, Loft, Rod, Shape, resample
 
 Row = dict[str, Any]
@@ -124,6 +125,7 @@ class Recipe:
     locks: tuple[Locks, ...]
     lines: tuple[Line, ...]
     patches: tuple[Patch, ...]
+    mouth: Mouth | None
 
 
 def load_recipe(species: Species) -> Recipe:
@@ -136,6 +138,7 @@ def load_recipe(species: Species) -> Recipe:
         locks=tuple(map(reader.locks, data.get("locks", ()))),
         lines=tuple(map(reader.line, data.get("lines", ()))),
         patches=tuple(map(reader.patch, data.get("patches", ()))),
+        mouth=read_mouth(data["mouth"], reader.colours) if "mouth" in data else None,
     )
 
 

@@ -200,6 +200,14 @@ def probe(shapes: Sequence[Shape], points: Floats) -> tuple[Floats, Floats]:
     return values.mean(axis=1) / np.linalg.norm(slope, axis=1).clip(min=0.5), unit(slope)
 
 
+def project(shapes: Sequence[Shape], points: Floats, facing: Floats) -> Floats:
+    """Points moved along `facing` (3,), or against it, on to a surface that looks that way."""
+    for _ in range(5):
+        gap, normals = probe(shapes, points)
+        points = points - np.outer(gap / (normals @ facing).clip(min=0.6), facing)
+    return points
+
+
 def settle(shapes: Sequence[Shape], points: Floats) -> tuple[Floats, Floats]:
     """The nearest points on the surface, and its normals there."""
     for _ in range(3):

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints, unit
 from .mesh import Mesh, join, smoothstep
 from .recipe import Line, Locks, Patch
-from .shapes import Shape, distance, probe, resample, settle
+from .shapes import Shape, distance, probe, project, resample, settle
 from .weights import borrowed
 
 # From root to tip: the share of the lock's length, and of its full width there.
@@ -86,10 +86,7 @@ def raise_patch(patch: Patch, shapes: Sequence[Shape], host: Mesh) -> Mesh:
     up = np.minimum(height * np.sin(angle) * (1 - almond * np.cos(angle) ** 2), height * patch.lid)
     flat = np.stack([width * np.cos(angle), np.zeros_like(up), up], axis=-1)
     points, facing = patch.frame.to_world(flat.reshape(-1, 3)), -patch.frame.axes[:, 1]
-    for _ in range(5):
-        gap, normals = probe(shapes, points)
-        points -= np.outer(gap / (normals @ facing).clip(min=0.6), facing)
-    points = points.reshape(flat.shape) + relief[..., None] * facing
+    points = project(shapes, points, facing).reshape(flat.shape) + relief[..., None] * facing
     weights = borrowed(host.points_m, host.weights, points.mean(axis=1))
     return _tube(points, np.array(patch.colours), weights)
 

@@ -208,3 +208,14 @@ def test_the_mane_follows_the_shoulders_but_hangs_free_between_the_legs() -> Non
     assert shoulder[(x > 0.17) & (y > -0.55)].mean() > 0.3
     assert shoulder[x < 0.02].max() < 0.2
     assert shoulder[y < -0.85].max() < 0.05
+
+
+def test_no_finger_is_fused_to_its_neighbour() -> None:
+    human = Character(load_species("human"), load_body("human"))
+    fingers = [bone for bone in human.species.fingers if bone.endswith(".L")]
+    arm = human.weight("shoulder.L", "upper_arm.L", "forearm.L", "hand.L", *fingers) > 0.5
+    is_skin = np.array([colour.name == "skin" for colour in human.body.colours])
+    faces = human.body.faces[is_skin[human.body.face_colours]]
+    faces = faces[arm[faces].all(axis=1)]
+    assert is_closed(faces)
+    assert len(np.unique(faces)) - len(faces) / 2 == 2  # Euler: each bridge would take away 2
