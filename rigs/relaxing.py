@@ -25,10 +25,7 @@ LIPS = 0.7  # of the jaw's length: from here on its skin is lip, not cheek
 
 def relaxed(survey: Survey, rig_map: RigMap, weights: Callable[[], Weights]) -> dict[str, Floats]:
     """`weights` is slow, and is asked for only where there may be a jaw."""
-    below: dict[int, list[int]] = {}
-    for bone, parent in enumerate(survey.parents):
-        if survey.deforms[bone]:
-            below.setdefault(parent, []).append(bone)
+    below = deforming_children(survey)
     turns: dict[int, Floats] = {}
     for arm, roles in rig_map.arm_roles.items():
         elbow, wrist = (survey.numbers[roles[role]] for role in ("lower", "hand"))
@@ -38,13 +35,21 @@ def relaxed(survey: Survey, rig_map: RigMap, weights: Callable[[], Weights]) -> 
     return {survey.names[bone]: turn for bone, turn in turns.items()}
 
 
+def deforming_children(survey: Survey) -> dict[int, list[int]]:
+    below: dict[int, list[int]] = {}
+    for bone, parent in enumerate(survey.parents):
+        if survey.deforms[bone]:
+            below.setdefault(parent, []).append(bone)
+    return below
+
+
 def _fingers(
     survey: Survey, below: dict[int, list[int]], elbow: int, wrist: int, side: int
 ) -> dict[int, Floats]:
     heads = survey.heads
     down = between(heads[wrist] - heads[elbow], -Z)
     hanging = rotate(down, heads - heads[wrist])  # as it will be, with the palm to the thigh
-    digits = [chain for chain in _chains(below, wrist) if len(chain) > 1]
+    digits = [chain for chain in chains_below(below, wrist) if len(chain) > 1]
     ways = [hanging[chain[-1]] - hanging[chain[0]] for chain in digits]
     fingers, turns = [], {}
     for chain, way in zip(digits, ways, strict=True):
@@ -81,7 +86,7 @@ def _closing(down: Floats, way: Floats, wanted: Floats) -> Floats:
     return between(*rotate(inverse(down), np.array([way, wanted])))
 
 
-def _chains(below: dict[int, list[int]], top: int) -> list[list[int]]:
+def chains_below(below: dict[int, list[int]], top: int) -> list[list[int]]:
     """Each unbranched run of bones that ends in a tip."""
     chains, waiting = [], [[bone] for bone in below.get(top, ())]
     for chain in waiting:

@@ -1,0 +1,179 @@
+"""Choose how one hand takes a thing: try it from all round, and keep the way that strains least.
+
+A way has a `row`, along which the fingers lie side by side with the thumb at its head, and a
+`down`, in which the open hand faces the thing. The fingers go round the side that `across` points
+to, and the thumb round the other.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...rigs.arrays import Floats, unit
+from ...rigs.hands import Hand
+from ...rigs.rotations import X, Z
+from .regions import Region
+from .shapes import FLAT, PINCH, WRAP, palm_at, pinches
+from .surface import Surface
+
+# In hand lengths: the most that fingers go round, that they span, and span if it is thin.
+WRAP_SIZE, SPAN, THIN_SPAN, THIN = 0.56, 0.64, 0.88, 0.3
+# In hand lengths: the room under a bar, and the height of an upright thing, that lets them round.
+FINGER_ROOM, TALL = 0.11, 0.43
+STEEPEST_RAD, MOUTH_RAD = np.radians(70), np.radians(40)
+TURNS = 24
+# Costs, against that of bending the wrist by a radian.
+TOO_WIDE, SQUEEZE, FINGERTIPS, BLOCKED, OVERHAND = 100.0, 2.0, 0.6, 3.0, 0.6
+
+
+class Ways(NamedTuple):
+    style: str
+    frames: Floats  # (ways, 3, 3) the hand's along, palm and thumbward
+    wrists_m: Floats  # (ways, 3)
+    approaches: Floats  # (ways, 3)
+    costs: Floats  # (ways,) TOO_WIDE or more where the hand cannot hold it so
+
+
+class _Sections(NamedTuple):
+    """The slice of a thing that each way has under the hand, from the region's centre."""
+
+    axes: Floats  # (ways, 3, 3) across, down and row
+    low: Floats  # (ways, 2) across and down
+    high: Floats
+
+
+def ways_to_hold(hand: Hand, region: Region, floor_m: float, from_above: float) -> list[Ways]:
+    turns = np.linspace(0, 2 * np.pi, TURNS, endpoint=False)[:, None]
+    axis = Z if region.axis is None else region.axis
+    first = unit(np.cross(axis, Z)) if axis[2] < 0.99 else _narrowest(region, axis)
+    circle = np.cos(turns) * first + np.sin(turns) * np.cross(axis, first)
+    first = _narrowest(region, Z)
+    level = np.cos(turns) * first + np.sin(turns) * np.cross(Z, first)
+    tall = float(np.ptp(region.points_m @ axis)) / hand.width_m
+    found = []
+    if axis[2] > 0.5:
+        centre = region.centre_m.copy()
+        centre += axis * max(floor_m + 0.56 * hand.width_m - centre[2], 0) / axis[2]
+        rows, raised = np.tile(axis, (TURNS, 1)), region._replace(centre_m=centre)
+        top_m = float(region.points_m[:, 2].max())
+        if top_m - floor_m > TALL * hand.length_m:
+            for way in (
+                _wraps(hand, raised, rows, circle),
+                _pinches(hand, raised, rows, circle, -np.inf, 0.3),
+            ):
+                found.append(way._replace(costs=way.costs + 2 * (tall < 0.3)))
+    elif region.points_m[:, 2].min() - floor_m > FINGER_ROOM * hand.length_m:
+        downs = np.tile(circle[circle[:, 2] < -0.4], (2, 1))
+        rows = np.repeat([axis, -axis], len(downs) // 2, axis=0)
+        found.append(_wraps(hand, region, rows, downs))
+    above = _pinches(hand, region, level, np.tile(-Z, (TURNS, 1)), floor_m, from_above)
+    is_upright = axis[2] > 0.5 and bool(found)
+    return [*found, above._replace(costs=above.costs + is_upright * OVERHAND * (1 - from_above))]
+
+
+def best_way(
+    hand: Hand, found: list[Ways], whole: Region, toward: Floats, from_above: float
+) -> tuple[Ways, int]:
+    slope = STEEPEST_RAD * from_above
+    forearm = toward * np.cos(slope) - Z * np.sin(slope)
+    # A forearm turns most easily to between palm inward and palm down.
+    inward = np.cross(Z, toward) * (-1 if hand.side == "L" else 1)
+    easy = unit(inward + np.cross(inward, forearm) * (-1 if hand.side == "L" else 1))
+    surface = Surface.of(whole.points_m - whole.centre_m)
+    # The palm, and where the fingers would go round: nothing may stick out into these.
+    probes = np.array([(0, 0, 0), (0.3, 0, 0), (0.55, 0, 0), (0.8, 0.05, 0), (0.05, 0.3, 0.1)])
+    scores = []
+    for ways in found:
+        bends = np.arccos((ways.frames[:, 0] @ forearm).clip(-1, 1))
+        twists = np.arccos((ways.frames[:, 1] @ easy).clip(-1, 1))
+        score = ways.costs + bends**2 + (twists - 0.9).clip(0) ** 2
+        tried = score.argsort()[:6]
+        places = ways.wrists_m[tried, None] + hand.length_m * probes @ ways.frames[tried]
+        gaps = surface.gaps_m(places - whole.centre_m, np.array(0.0)) / hand.length_m
+        blocked = np.full(len(score), np.inf)
+        blocked[tried] = BLOCKED * (1 - gaps / 0.07).clip(0).sum(axis=1)
+        scores.append(score + blocked)
+    family = int(np.argmin([score.min() for score in scores]))
+    return found[family], int(scores[family].argmin())
+
+
+def _narrowest(region: Region, axis: Floats) -> Floats:
+    """The direction square to a nearly upright axis in which the region is thinnest."""
+    turns, first = np.linspace(0, np.pi, 45, endpoint=False)[:, None], unit(np.cross(axis, X))
+    ways = np.cos(turns) * first + np.sin(turns) * np.cross(axis, first)
+    return ways[np.ptp(ways @ (region.points_m - region.centre_m).T, axis=1).argmin()]
+
+
+def _sections(
+    hand: Hand, region: Region, points: Floats, rows: Floats, downs: Floats, reach_m: float
+) -> _Sections:
+    """Of what lies no deeper than `reach_m`."""
+    across = np.cross(downs, rows) * np.linalg.det(hand.frame)
+    x, y, z = across @ points.T, downs @ points.T, np.abs(rows @ points.T)
+    under = z <= z.min(axis=1, keepdims=True) + max(0.35 * hand.width_m, region.spacing_m)
+    top, bottom = np.where(under, y, np.inf).min(axis=1), np.where(under, y, -np.inf).max(axis=1)
+    under &= y <= top[:, None] + reach_m
+    near, far = np.where(under, x, np.inf).min(axis=1), np.where(under, x, -np.inf).max(axis=1)
+    axes = np.stack([across, downs, rows], axis=1)
+    return _Sections(axes, np.column_stack([near, top]), np.column_stack([far, bottom]))
+
+
+def _core(hand: Hand, region: Region, axis: Floats) -> Floats:
+    """Its points from its centre, less a handle or spout that sticks out from the held part."""
+    points = region.points_m - region.centre_m
+    heights = np.abs(points @ axis)
+    points = points[heights <= heights.min() + max(0.35 * hand.width_m, region.spacing_m)]
+    flat, kept = points - np.outer(points @ axis, axis), np.ones(len(points), bool)
+    for _ in range(3):
+        radii = np.linalg.norm(flat - flat[kept].mean(axis=0), axis=1)
+        kept = radii <= 1.3 * np.median(radii)
+    ways = unit(flat[~kept] - flat[kept].mean(axis=0))
+    is_one_sided = np.linalg.norm(ways.sum(axis=0)) > 0.7 * len(ways)
+    return points[kept] if is_one_sided else points
+
+
+def _wraps(hand: Hand, region: Region, rows: Floats, downs: Floats) -> Ways:
+    cut = _sections(hand, region, _core(hand, region, rows[0]), rows, downs, np.inf)
+    sizes = cut.high - cut.low
+    seat = np.tile(palm_at(hand, 0.85 * hand.knuckles_m), (len(rows), 1))
+    seat[:, 0] = hand.knuckles_m - 0.04 * hand.length_m - 0.1 * sizes[:, 0]
+    touch = np.column_stack([cut.low[:, 0] + sizes[:, 0] / 2, cut.low[:, 1], np.zeros(len(rows))])
+    wrists = region.centre_m + np.einsum("wi,wij->wj", touch - seat, cut.axes)
+    mouth = MOUTH_RAD * bool(hand.fingers)
+    approaches = np.cos(mouth) * downs + np.sin(mouth) * cut.axes[:, 0]
+    excess = sizes.max(axis=1) / hand.length_m - WRAP_SIZE
+    costs = (excess > 0) * TOO_WIDE * (1 + excess)
+    return Ways(WRAP, cut.axes, wrists, approaches, costs)
+
+
+def _pinches(
+    hand: Hand, region: Region, rows: Floats, downs: Floats, floor_m: float, steep: float
+) -> Ways:
+    """Between the thumb and the fingertips. A hand that cannot lays its palm on the thing."""
+    length, points = hand.length_m, region.points_m - region.centre_m
+    cut = _sections(hand, region, points, rows, downs, max(0.3 * length, region.spacing_m))
+    widths, depths = (cut.high - cut.low).T
+    excess = widths / length - np.where(depths < THIN * length, THIN_SPAN, SPAN)
+    costs = FINGERTIPS + SQUEEZE * (widths - widths.min()) / length
+    costs += (excess > 0) * TOO_WIDE * (1 + excess)
+    touch = np.column_stack([cut.low[:, 0] + widths / 2, cut.low[:, 1], np.zeros(len(rows))])
+    if not hand.can_pinch:
+        seat = palm_at(hand, hand.knuckles_m)
+        wrists = region.centre_m + np.einsum("wi,wij->wj", touch - seat, cut.axes)
+        return Ways(FLAT, cut.axes, wrists, downs, costs)
+    known, tip_m = pinches(hand), float(hand.balls_m[hand.tips, 3].max())
+    sunk = np.minimum(0.55 * depths, 0.24 * length)
+    misfits = ((known.widths_m - widths[:, None]) / (0.03 * length)) ** 2
+    misfits += ((sunk[:, None] - known.depths_m).clip(0) / (0.1 * length)) ** 2
+    misfits += ((known.pitches_rad - 0.3 - 0.6 * steep) / 0.3) ** 2 + (known.strains / 0.3) ** 2
+    chosen = misfits.argmin(axis=1)
+    touch[:, 1] += np.minimum(sunk, known.depths_m[chosen])
+    touch[:, 1] = np.minimum(touch[:, 1], region.centre_m[2] - floor_m - tip_m)
+    cos, sin = (part(known.pitches_rad[chosen])[:, None] for part in (np.cos, np.sin))
+    across = cut.axes[:, 0]
+    frames = np.stack([cos * across + sin * downs, cos * downs - sin * across, rows], axis=1)
+    wrists = region.centre_m + np.einsum("wi,wij->wj", touch, cut.axes)
+    wrists -= np.einsum("wi,wij->wj", known.middles_m[chosen], frames)
+    return Ways(PINCH, frames, wrists, downs, costs)
