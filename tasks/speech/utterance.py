@@ -14,7 +14,7 @@ from .words import words_of
 MOST_CHARACTERS = 5000
 # The mouth leaves its rest and returns to it within the line's own time.
 LEAD_IN_S, LEAD_OUT_S = 0.1, 0.12
-STRETCHES = (0.4, 4.0)  # the least and the most of its natural length that a line may take
+STRETCHES = (0.5, 4.0)  # the least and the most of its natural length that a line may take
 
 
 @dataclass(frozen=True)
