@@ -21,6 +21,7 @@ from ..scene.export.engines import SUFFIXES, Engine, require_engine
 from ..scene.export.motion import Motion
 from ..scene.export.rooting import find_root, rooted
 from ..scene.export.subject import Subject, mapped_if_possible, read_subject
+from ..scene.export.things import bake_things, moved_objects
 from ..scene.export.timing import MOST_SAMPLES_A_FRAME, animated_frames, clip_name, key_density
 from ..scene.frames import require_range
 from ..scene.units import frames_per_second
@@ -74,11 +75,17 @@ def export_clip_steps(
 
     with whole_file(path) as partial:
         mapped = mapped_if_possible(armature)
+        objects = [] if path.suffix.lower() == ".bvh" else moved_objects(armature)
         with playing(armature) as player:
             to_world = player.world_matrix(first)
             subject = read_subject(armature, mapped, to_world, preset, path.suffix.lower())
+            # A thing that is parented to a hand may yet be put down.
+            subject = replace(subject, skins=[s for s in subject.skins if s.obj not in objects])
             require_modest(subject, len(times))
             baked = yield from stage(player.bake(subject, times), 0, 0.7)
+        if objects:
+            things, poses = bake_things(objects, subject.from_world, times)
+            subject, baked = replace(subject, things=things), baked._replace(things=poses)
         root, loops = find_root(subject, baked, rate)
         motion = rooted(
             subject, baked, root, name, loops=loops, in_place=in_place, from_rest=preset.centred

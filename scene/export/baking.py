@@ -32,6 +32,7 @@ class Baked(NamedTuple):
     carriers: list[Shift]  # the root's way, if it followed each of the subject's carriers
     shapes: dict[str, dict[str, Floats]]
     warnings: tuple[Notice, ...]
+    things: BonePose | None = None
 
 
 class Player:

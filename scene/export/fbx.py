@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -61,6 +61,12 @@ def write(
                     for name, values in shapes.items()
                 ]
                 keyed(key, channels).assign(key.animation_data_create())
+            for obj, channels in _thing_channels(model, motion, to_object):
+                keyed(obj, channels).assign(obj.animation_data_create())
+        # A take that is made from a strip moves only its own object. The scene's moves them all.
+        if model.things:
+            model.scene.name = motions[0].name
+            model.scene.frame_start, model.scene.frame_end = 0, len(motions[0].turns) - 1
         # The exporter takes the meshes and the nodes as they are on this frame.
         model.scene.use_preview_range = True
         for track in animation.nla_tracks:
@@ -68,7 +74,7 @@ def write(
         model.scene.frame_set(-1)
         files.write_fbx(
             path,
-            bake_anim_use_nla_strips=True,
+            bake_anim_use_nla_strips=not model.things,
             apply_scale_options="FBX_SCALE_ALL",
             axis_up=engine.fbx_up,
             axis_forward="-Z" if y_up else "Y",
@@ -91,6 +97,18 @@ def _unconnectable(skeleton: GameSkeleton, motions: Sequence[Motion]) -> GameSke
     for bone in np.flatnonzero((in_line & travels)[1:]) + 1:
         tilts[parents[bone]] = max(tilts[parents[bone]], ASIDE_M / along[bone, 1])
     return replace(skeleton, axes=multiply(skeleton.axes, about(X, tilts)))
+
+
+def _thing_channels(
+    model: Model, motion: Motion, to_object: Matrix
+) -> Iterator[tuple[bpy.types.Object, list[Channel]]]:
+    turned_back = np.array(to_object.to_quaternion().inverted())
+    for index, obj in model.things:
+        assert motion.things is not None
+        obj.rotation_mode = "QUATERNION"
+        places = motion.things.head_m[:, index] * to_object.median_scale
+        turns = multiply(motion.things.turn[:, index], turned_back)
+        yield obj, [Channel("", "location", places), Channel("", "rotation_quaternion", turns)]
 
 
 def _channels(

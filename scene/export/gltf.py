@@ -17,6 +17,7 @@ from mathutils import Matrix
 from ...errors import Notice
 from ...rigs.arrays import Floats
 from ...rigs.rotations import IDENTITY, inverse, multiply, rotate
+from ...rigs.skeleton import BonePose
 from ..files import require_add_on
 from ..glb import CHUNK_HEADER, Document, append_floats, edited
 from .engines import Engine
@@ -42,8 +43,9 @@ def write(
                 export_influence_nb=engine.influences or 4,
             )
             mesh_names = {original: obj.name for original, obj in model.meshes.items()}
+            thing_names = {obj.name: index for index, obj in model.things}
         with edited(binary_path) as (document, binary):
-            clips = _Clips(document, binary, subject.skeleton, mesh_names)
+            clips = _Clips(document, binary, subject.skeleton, mesh_names, thing_names)
             document["animations"] = [clips.add(motion, rate) for motion in motions]
         if path != binary_path:
             data = base64.b64encode(binary[CHUNK_HEADER.size :]).decode()
@@ -62,6 +64,7 @@ class _Clips:
         binary: bytearray,
         skeleton: GameSkeleton,
         mesh_names: dict[str, str],
+        thing_names: dict[str, int],
     ) -> None:
         self.document, self.binary, self.skeleton = document, binary, skeleton
         nodes = document["nodes"]
@@ -74,6 +77,11 @@ class _Clips:
         }
         self.morphing = {
             original: morphing[name] for original, name in mesh_names.items() if name in morphing
+        }
+        self.things = {
+            index: thing_names[node["name"]]
+            for index, node in enumerate(nodes)
+            if "mesh" in node and node["name"] in thing_names
         }
         # Each joint's axes as the exporter left them, in our space. Row -1 is the root's parent.
         self.axes = np.tile(inverse(TO_Y_UP), (len(self.joints) + 1, 1))
@@ -94,6 +102,7 @@ class _Clips:
                 ("rotation", rotations, "VEC4"),
             )
         ]
+        tracks += self._thing_tracks(motion.things) if motion.things else []
         for name, shapes in motion.shapes.items():
             node, targets = self.morphing.get(name, (0, []))
             if targets:
@@ -113,6 +122,19 @@ class _Clips:
             channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
             samplers.append({"input": every if moves else at_ends, "output": output})
         return {"name": motion.name, "samplers": samplers, "channels": channels}
+
+    def _thing_tracks(self, things: BonePose) -> list[tuple[int, str, Floats, str]]:
+        """Each node also takes its first pose as its own."""
+        turns = np.roll(multiply(TO_Y_UP, things.turn, inverse(TO_Y_UP)), -1, axis=-1)
+        places_m, tracks = rotate(TO_Y_UP, things.head_m), []
+        for node, thing in self.things.items():
+            for path, values, kind in (
+                ("translation", places_m, "VEC3"),
+                ("rotation", turns, "VEC4"),
+            ):
+                self.document["nodes"][node][path] = values[0, thing].tolist()
+                tracks.append((node, path, values[:, thing], kind))
+        return tracks
 
     def _times(self, times_s: Floats) -> int:
         index = append_floats(self.document, self.binary, times_s, "SCALAR")

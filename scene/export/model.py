@@ -15,6 +15,7 @@ from ..takes import Part, Take, animated_data, read_rest, restore_rest
 from .motion import GameSkeleton
 from .skins import RestMesh, rest_mesh, transform
 from .subject import Subject
+from .things import thing_meshes
 
 
 class Model(NamedTuple):
@@ -22,6 +23,7 @@ class Model(NamedTuple):
     armature: bpy.types.Object
     meshes: dict[str, bpy.types.Object]  # by the name of each one's original, which it has too
     warnings: tuple[Notice, ...]
+    things: list[tuple[int, bpy.types.Object]]  # each with its index among the subject's
 
 
 @contextmanager
@@ -47,6 +49,10 @@ def model_of(
             names = skin.obj.name, skin.obj.data.name
             rests.append((names[0], rest_mesh(skin, subject.armature)))
             own(rests[-1][1].mesh, bpy.data.meshes, names[1])
+        pieces = []
+        for index, label, mesh in thing_meshes(subject.things):
+            temporary.callback(bpy.data.meshes.remove, mesh)
+            pieces.append((index, label, mesh))
         scene, data = bpy.data.scenes.new("Footfall"), bpy.data.armatures.new("Footfall")
         own(data, bpy.data.armatures, name)
         own(scene, bpy.data.scenes, name)
@@ -61,10 +67,16 @@ def model_of(
             transform(rest.mesh, to_object @ Matrix(subject.from_armature))
             _attach(obj, rest, armature, subject)
             scene.collection.objects.link(obj)
+        things = []
+        for index, label, mesh in pieces:
+            things.append((index, obj := bpy.data.objects.new("Footfall", mesh)))
+            own(obj, bpy.data.objects, f"{label} Mesh" if label == name else label)
+            transform(mesh, to_object)
+            scene.collection.objects.link(obj)
         with _shown(scene, armature):
             _add_bones(data, skeleton, to_object)
             warnings = tuple(warning for _, rest in rests for warning in rest.warnings)
-            yield Model(scene, armature, meshes, warnings)
+            yield Model(scene, armature, meshes, warnings, things)
 
 
 def _attach(

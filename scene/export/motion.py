@@ -44,6 +44,7 @@ class Motion:
     heads_m: Floats  # (samples, bones, 3)
     # By the name of the mesh object and then of the shape key, (samples,).
     shapes: Mapping[str, Mapping[str, Floats]] = field(default_factory=dict)
+    things: BonePose | None = None  # (samples, things, ...) of the subject's, if it has any
 
     def __post_init__(self) -> None:
         size = self.turns.shape[:2]

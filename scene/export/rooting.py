@@ -58,9 +58,12 @@ def rooted(
         first = BonePose(pose.turn[:1, left], pose.head_m[:1, left])
         start = Shift(root.place_m[:1], root.heading_rad[:1])
         pose.turn[:, left], pose.head_m[:, left] = root_motion.moved(first, start, root)
+    things = baked.things
     if in_place or from_rest:
         held = slice(None) if in_place else slice(1)
         start = Shift(root.place_m[held].copy(), root.heading_rad[held])
         start.place_m[:, 2] = root.place_m[0, 2] if from_rest else skeleton.heads_m[0, 2]
-        pose = root_motion.moved(pose, start, Shift(skeleton.heads_m[:1], np.zeros(1)))
-    return Motion(name, loops, pose.turn, pose.head_m, baked.shapes)
+        end = Shift(skeleton.heads_m[:1], np.zeros(1))
+        pose = root_motion.moved(pose, start, end)
+        things = root_motion.moved(things, start, end) if things else None
+    return Motion(name, loops, pose.turn, pose.head_m, baked.shapes, things)

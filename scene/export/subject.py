@@ -18,6 +18,7 @@ from .engines import Engine
 from .hierarchy import Parents, join, parents_first
 from .motion import GameSkeleton
 from .skins import Skin, find_skins, moves_skin
+from .things import Moved
 
 ROOT_NAMES = ("root", "motion_root")
 # As shares of the skeleton's height: the highest that a root may stand, and an added one's length.
@@ -37,6 +38,7 @@ class Subject:
     # The bones that may carry it about, innermost first. None is the object itself.
     carriers: tuple[str | None, ...]
     size_m: float
+    things: tuple[Moved, ...] = ()
 
 
 def mapped_if_possible(armature: bpy.types.Object) -> MappedArmature | None:
