@@ -28,6 +28,8 @@ from .live import gait as live_gait
 from .live import tcb as live_tcb
 from .perform import live as perform
 from .perform import recordings
+from .tasks import editing as task_editing
+from .tasks import run as task_run
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -45,6 +47,8 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         *planting.CLASSES,
         *herd.CLASSES,
         *dynamic.CLASSES,
+        task_run.FOOTFALL_OT_run_tasks,
+        *task_editing.CLASSES,
         *perform.CLASSES,
         *recordings.CLASSES,
         *export.CLASSES,

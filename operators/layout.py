@@ -40,7 +40,7 @@ def split_column(layout: UILayout, *, active: bool = True, align: bool = False) 
     return column
 
 
-def _switched(layout: UILayout, values: Any, key: str, label: str, shown: str = "") -> None:
+def switched(layout: UILayout, values: Any, key: str, label: str, shown: str = "") -> None:
     """A value with a checkbox before it, greyed while Footfall chooses it."""
     row = layout.row(align=True, heading=label)
     row.prop(values, f"use_{key}", text="")
@@ -105,7 +105,7 @@ def draw_direction(layout: UILayout, form: Form) -> None:
     ends.prop(form.values, "start")
     ends.prop(form.values, "end")
     may_arrive = bool(form.guide) or not form.in_sidebar
-    _switched(split_column(column, active=may_arrive), form.values, "arrive", "Arrive")
+    switched(split_column(column, active=may_arrive), form.values, "arrive", "Arrive")
     control(column, form, "facing")
     control(column, form, "freeze")
 
@@ -136,7 +136,7 @@ def draw_keys(layout: UILayout, form: Form) -> None:
     column, values = split_column(layout), form.values
     draw_frames(column, values)
     column.prop(values, "keys_per_frame")
-    _switched(column, values, "clean_error_m", "Clean (mm)", shown="clean_error_mm")
+    switched(column, values, "clean_error_m", "Clean (mm)", shown="clean_error_mm")
     column.prop(values, "new_action")
 
 

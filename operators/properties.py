@@ -73,11 +73,12 @@ END_ITEMS = (
 
 
 @cache  # Blender keeps no reference to the strings of a dynamic enum
-def gait_items(kind: str | None) -> list[tuple[str, str, str, int]]:
+def gait_items(kind: str | None, *, with_auto: bool = True) -> list[tuple[str, str, str, int]]:
     """The gaits of one kind of rig, or all of them."""
     return [
         (name, name.replace("_", " ").title(), GAIT_HELP.get(name, ""), GAIT_NUMBERS[name])
         for name in (gait_names(kind) if kind else GAIT_NUMBERS)
+        if with_auto or name != "auto"
     ]
 
 

@@ -20,6 +20,7 @@ from .dynamic_settings import FootfallPush, stored_walk_properties
 from .handlers import Handlers
 from .herd_settings import herd_properties
 from .properties import as_typed, gait_items, gait_properties, read_options, without
+from .tasks import rows
 
 VERSION = 1
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
@@ -207,12 +208,15 @@ class FootfallSettings(bpy.types.PropertyGroup):
 FootfallSettings.__annotations__ |= gait_properties(_gaits, clamp=True, extra=_stored)
 FootfallSettings.__annotations__ |= herd_properties("herd_", clamp=True, **_stored("herd"))
 FootfallSettings.__annotations__ |= stored_walk_properties(**_stored("walk"))
+FootfallSettings.__annotations__ |= rows.stored_task_properties(**_stored("task"))
 _HANDLERS = Handlers(load_post=_prepare_overrides)
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
+    (FootfallPush, *rows.CLASSES, FootfallSettings)
+)
 
 
 def register() -> None:
-    bpy.utils.register_class(FootfallPush)
-    bpy.utils.register_class(FootfallSettings)
+    _register_classes()
     pointer = PointerProperty(type=FootfallSettings, name="Footfall", override=OVERRIDABLE)
     bpy.types.Object.footfall = pointer
     _HANDLERS.attach()
@@ -221,5 +225,4 @@ def register() -> None:
 def unregister() -> None:
     _HANDLERS.detach()
     del bpy.types.Object.footfall
-    bpy.utils.unregister_class(FootfallSettings)
-    bpy.utils.unregister_class(FootfallPush)
+    _unregister_classes()

@@ -13,9 +13,12 @@ from ..errors import FootfallError
 from ..progress import finish
 from .base import Outcome, refuse
 from .settings import settings_of, stored_keywords
+from .tasks.run import shot_keywords
 
 
 def _settings(armature: bpy.types.Object) -> dict[str, Any] | None:
+    if tasks := shot_keywords(armature):
+        return tasks
     return stored_keywords(armature) if settings_of(armature).version else None
 
 

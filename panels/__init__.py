@@ -2,7 +2,20 @@
 
 import bpy
 
-from . import check, clean, direct, dynamic, export, gait, herd, perform, polish, rig_map, tcb
+from . import (
+    check,
+    clean,
+    direct,
+    dynamic,
+    export,
+    gait,
+    herd,
+    perform,
+    polish,
+    rig_map,
+    tasks,
+    tcb,
+)
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -16,6 +29,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         gait.FOOTFALL_PT_warnings,
         gait.FOOTFALL_MT_presets,
         gait.FOOTFALL_MT_remove_preset,
+        *tasks.CLASSES,
         perform.FOOTFALL_PT_perform,
         *dynamic.CLASSES,
         herd.FOOTFALL_PT_herd,

@@ -53,7 +53,7 @@ def read_tracks(armatures: Sequence[bpy.types.Object]) -> Work[Tracks]:
     flesh = FLESH * float(np.ptp(rest_points(armatures[:1])[:, 2]))
     masks = [_body_bones(armature) for armature in armatures]
     corners = np.empty((len(frames), len(armatures), len(_CORNERS), 3))
-    with _without_skins(armatures):
+    with without_skins(armatures):
         leader = rig.read_course(armatures[0], frames)
         for sample, frame in enumerate(frames):
             yield sample / len(frames)
@@ -81,7 +81,7 @@ def _bone_ends(posed: bpy.types.Object) -> Floats:
 
 
 @contextmanager
-def _without_skins(armatures: Sequence[bpy.types.Object]) -> Iterator[None]:
+def without_skins(armatures: Sequence[bpy.types.Object]) -> Iterator[None]:
     """Deforming them is most of the cost of a frame."""
     shown = [s for one in armatures for s in skins(one) if s.is_editable and not s.hide_viewport]
     for skin in shown:
@@ -111,7 +111,7 @@ def follow(
     azimuths = azimuth + rig.smooth(course.turn_rad, 2 * rig.TURN_LAG_S, step_s)
 
     def places(tilts: Floats) -> Floats:
-        return _framed(tracks.corners, tilts + 0 * azimuths, azimuths, slopes, step_s)
+        return framed(tracks.corners, tilts + 0 * azimuths, azimuths, slopes, step_s)
 
     tried = [places(tilt - rise) for rise in np.radians(rig.RISES_DEG)] if ground else []
     rise = rig.rise_to_see_feet(np.array(tried), course, leader, ground) if ground else 0 * azimuths
@@ -122,7 +122,7 @@ def follow(
     lens.dof.focus_distance = away[0].mean()
 
 
-def _framed(
+def framed(
     points: Floats, tilts: Floats, azimuths: Floats, slopes: Floats, step_s: float
 ) -> Floats:
     """The nearest smooth places (samples, 3) from which all the points are in view."""

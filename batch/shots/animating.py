@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,9 +18,12 @@ from ...api.planting import fix_foot_sliding_steps
 from ...errors import Notice
 from ...progress import Work
 from ...scene import herds, presets
+from ...scene.units import frames_per_second
 from ..jobs.child import pulsing
 from .casting import about, named
-from .shot import Character
+from .shot import Character, Shot
+
+OPEN_ENDED_S = 30  # how long the others move while it is not known when the tasks will end
 
 POLISH: dict[str, Callable[..., Work[Any]]] = {
     "fix_foot_sliding": fix_foot_sliding_steps,
@@ -33,16 +36,42 @@ class Animated(NamedTuple):
     ground: Any
     warnings: tuple[Notice, ...]
     preset: Path | None
+    last_frame: int | None  # of its tasks
 
 
-def animate(character: Character, armature: bpy.types.Object) -> Animated:
+def animate_all(shot: Shot, armatures: Sequence[bpy.types.Object]) -> list[Animated]:
+    """Those with tasks come last, so that they can avoid the others and wait for them."""
+    scene, characters = bpy.context.scene, shot.characters
+    is_open_ended = shot.frames is None and any(character.tasks for character in characters)
+    if is_open_ended:
+        enough = scene.frame_start + round(OPEN_ENDED_S * frames_per_second(scene))
+        scene.frame_end = max(scene.frame_end, enough)
+    order = sorted(range(len(characters)), key=lambda index: bool(characters[index].tasks))
+    done = {index: _animate(shot, characters[index], armatures[index]) for index in order}
+    if is_open_ended:
+        ends = [one.last_frame for one in done.values() if one.last_frame is not None]
+        scene.frame_end = max(scene.frame_start, *ends)
+    return [done[index] for index in range(len(characters))]
+
+
+def _animate(shot: Shot, character: Character, armature: bpy.types.Object) -> Animated:
     motion, after, preset = _with_objects(character, character.motion), character.after, None
     armatures, warnings = [armature], tuple[Notice, ...]()
-    with about(character):
+    last_frame, tasks = None, character.tasks
+    with about(character, tasks["tasks_file"].name if "tasks_file" in tasks else ""):
         if chosen := motion.pop("preset", None):
             preset = chosen if isinstance(chosen, Path) else presets.find_preset(chosen).path
             motion = {**presets.load_preset(preset, api.map_rig(armature).kind).options, **motion}
-        if character.herd:
+        if tasks:
+            from ...api.tasks import run_tasks_steps
+
+            motion |= {"first_frame": tasks.get("first_frame"), "folder": shot.file.parent}
+            acted = pulsing(run_tasks_steps(armature, tasks["tasks"], **motion))
+            warnings, last_frame = acted.warnings, acted.frames[1]
+            if shot.frames and last_frame > shot.frames[1]:
+                late = f"Its tasks go on to frame {last_frame}. Leave out frames to see them all."
+                warnings += (Notice("cut_short", shot.frames[1], late),)
+        elif character.herd:
             motion.pop("new_action", None)
             herd = pulsing(generate_herd_steps(armature, **character.herd, **motion))
             armatures, warnings = list(herd.animals.values()), herd.warnings
@@ -64,7 +93,8 @@ def animate(character: Character, armature: bpy.types.Object) -> Animated:
                 for one in armatures:
                     warnings += pulsing(steps(one, **options)).warnings
     named_warnings = (Notice(w.code, w.frame, f"{character.label}: {w.message}") for w in warnings)
-    return Animated(armatures, motion.get("ground"), tuple(dict.fromkeys(named_warnings)), preset)
+    notices = tuple(dict.fromkeys(named_warnings))
+    return Animated(armatures, motion.get("ground"), notices, preset, last_frame)
 
 
 def _with_objects(character: Character, options: Mapping[str, Any]) -> dict[str, Any]:

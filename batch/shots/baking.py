@@ -8,9 +8,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 from ...errors import FootfallError, Notice
-from ...scene import assets, daylight, files, framing, render, render_settings, stage
+from ...scene import assets, daylight, files, framing, render, render_settings, room_camera, stage
 from ...scene.camera import look_through_camera
 from ...scene.objects import mesh_vertices
 from ...scene.ownership import likeness
@@ -18,7 +19,7 @@ from ...scene.props import PROP_KEY
 from ...scene.shadows import add_shadows
 from ..jobs import ledger
 from ..jobs.child import pulse, pulsing
-from .animating import Animated, animate
+from .animating import Animated, animate_all
 from .casting import cast, named
 from .shot import Shot
 
@@ -38,7 +39,7 @@ def bake(shot: Shot, inputs: str, force: bool) -> ledger.Receipt:
         beside = [path for source in shot.sources for path in assets.companions(source)]
         sources = {str(path): ledger.stamp(path) for path in (*shot.sources, *beside)}
         armatures = cast(shot)
-        cast_list = [animate(*pair) for pair in zip(shot.characters, armatures, strict=True)]
+        cast_list = animate_all(shot, armatures)
         notices = [notice for one in cast_list for notice in one.warnings]
         notices += _dress(shot, cast_list)
         for path in (*filter(None, (one.preset for one in cast_list)), *assets.files_used()):
@@ -89,16 +90,22 @@ def _dress(shot: Shot, cast_list: Sequence[Animated]) -> list[Notice]:
             raise FootfallError("Its scene has no camera, nor a character for one to follow.")
         tracks = pulsing(framing.read_tracks(subjects))
         ground = cast_list[0].ground if cast_list else None
-        framing.follow(subjects, tracks, asked.get("view", VIEW), ground)
+        if "view" not in asked and any(character.tasks for character in shot.characters):
+            room_camera.watch(subjects, tracks)
+        else:
+            framing.follow(subjects, tracks, asked.get("view", VIEW), ground)
         _unbind_cameras()
         look_through_camera()
     if tracks and not shot.scene:
-        floor = stage.add_floor(armatures, tracks.corners.reshape(-1, 3))
-        ramps = [one.ground for one in cast_list if one.ground]  # with no scene, there is no other
+        props = [scene.objects[prop["name"]] for prop in shot.props]
+        visited = np.concatenate([tracks.corners.reshape(-1, 3), *map(mesh_vertices, props)])
+        floor = stage.add_floor(armatures, visited)
+        ramps = [one.ground for one in cast_list if one.ground]  # with no scene, each is a mesh
         floor.location.z = min([floor.location.z, *(mesh_vertices(r)[:, 2].min() for r in ramps)])
         if is_lit:
             skins = [skin for armature in armatures for skin in stage.skins(armature)]
             skins += [obj for obj in scene.objects if PROP_KEY in obj and obj not in ramps]
+            skins += [prop for prop in props if prop not in ramps]
             add_shadows(skins, [floor, *ramps], stage.TILE_SHADOW)
         else:
             daylight.add_daylight(scene)

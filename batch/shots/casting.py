@@ -22,6 +22,7 @@ from ...scene.units import metres_per_unit
 from ..jobs.child import pulse
 from ..source import load_character
 from .paths import folded
+from .props import add_prop
 from .shot import Character, Shot
 
 GAP = 0.25  # between characters that were given no place, in heights of the taller
@@ -53,6 +54,7 @@ def cast(shot: Shot) -> list[bpy.types.Object]:
                     parcels[origin] = _wrap(Path(folder, f"{len(parcels)}.blend"), *origin)
             pulse()
         _open_scene(shot)
+        _add_props(shot)
         # What the scene holds is found first, before a new character can take a like name.
         armatures = [_in_scene(c) if "object" in c.source else None for c in shot.characters]
         for index, character in enumerate(shot.characters):
@@ -110,6 +112,16 @@ def _open_scene(shot: Shot) -> None:
     if shot.fps:
         files.set_rate(scene, shot.fps)
     files.set_range(scene, *require_range(shot.frames or (scene.frame_start, scene.frame_end)))
+
+
+def _add_props(shot: Shot) -> None:
+    for number, prop in enumerate(shot.props, 1):
+        given = {"heading_deg" if key == "heading" else key: value for key, value in prop.items()}
+        try:
+            add_prop(**given)
+        except FootfallError as error:
+            raise FootfallError(f"prop {number}: {error}") from None
+        pulse()
 
 
 def named(name: str, *kinds: bpy.types.bpy_prop_collection) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from ...cpg.gaits import GAIT_NUMBERS, LEADS
@@ -15,7 +16,9 @@ from ...rigs.rig_map import LEGS
 from ...rigs.species import SPECIES
 from ...scene.frames import LAST_FRAME, MAX_FRAMES, MAX_KEYS_PER_FRAME
 from ...scene.preset_format import MAX_SEED, MAX_SPEED_M_S
+from ...tasks.language.script import require_script
 from ..arguments import VIEWS
+from .shapes import SHAPES
 from .values import (
     Reader,
     choice,
@@ -68,6 +71,21 @@ def _parts(key: str, value: Any) -> Any:
 
 def _oscillator(key: str, value: Any) -> dict[str, float]:
     return choices.read_oscillator(keys_of(value))._asdict()
+
+
+def _script(key: str, value: Any) -> str:
+    """A list is taken as its lines."""
+    if isinstance(value, list) and all(isinstance(line, str) for line in value):
+        value = "\n".join(value)
+    if not isinstance(value, str) or not value.strip():
+        raise wrong(key, value, 'commands, one a line, between """ and """')
+    return require_script(value)
+
+
+def _colour(key: str, value: Any) -> str:
+    if not (isinstance(value, str) and re.fullmatch("#[0-9a-fA-F]{6}", value)):
+        raise wrong(key, value, 'like "#b98552"')
+    return value.lower()
 
 
 SOURCE: dict[str, Reader] = {
@@ -153,7 +171,22 @@ AFTER: dict[str, Reader] = {
     "fix_foot_sliding": either(dict, table(_PLANT), flag),
     "clean": either(dict, table(CLEAN), flag),
 }
-CHARACTER = SOURCE | RIG | MOTION | HERD | AFTER
+TASKS: dict[str, Reader] = {
+    "tasks": _script,
+    "tasks_file": text,
+    "first_frame": WALK["first_frame"],
+}
+WITH_TASKS = ("ground", "seed", "keys_per_frame", "clean_error_m", "new_action")  # of MOTION
+CHARACTER = SOURCE | RIG | MOTION | HERD | AFTER | TASKS
+PROP: dict[str, Reader] = {
+    "name": text,
+    "shape": choice(SHAPES),
+    "place": point(2, 3),
+    "heading": SOURCE["heading"],
+    "size": several(number(0.001, 1000), "[1.2, 0.8, 0.75]", [3]),
+    "colour": _colour,
+    "mass_kg": number(0.001, 100_000),
+}
 RENDER: dict[str, Reader] = {
     "engine": choice(ENGINES),
     "size": several(whole(*SIZES_PX), "[640, 360]", [2]),
@@ -165,6 +198,7 @@ RENDER: dict[str, Reader] = {
 TOP: dict[str, Reader] = {"fps": rate, "frames": span(0), "scene": text}
 
 HOMES = {
+    **dict.fromkeys(PROP, "under [[prop]]"),
     **dict.fromkeys(CHARACTER, "under [[character]]"),
     **dict.fromkeys(CLEAN.keys() - CHARACTER.keys(), "under [character.clean]"),
     **dict.fromkeys(WALK.keys() - CHARACTER.keys(), "under [character.dynamic_walk]"),

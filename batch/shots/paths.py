@@ -11,7 +11,8 @@ from pathlib import Path
 from ...errors import FootfallError, did_you_mean
 
 _PATH_VALUE = re.compile(
-    r"""((?:^|[{,.])[ \t]*["']?(?:scene|file|preset|output)["']?[ \t]*=[ \t]*")([^"\n]*)""",
+    r"""((?:^|[{,.])[ \t]*["']?(?:scene|(?:tasks[-_])?file|preset|output)["']?"""
+    r"""[ \t]*=[ \t]*")([^"\n]*)""",
     re.IGNORECASE | re.MULTILINE,
 )
 _SEPARATOR = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U00[0-9a-fA-F]{6})")

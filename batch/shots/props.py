@@ -14,6 +14,8 @@ from ...scene.stage import matt
 from ...scene.units import metres_per_unit
 from .shapes import SHAPES
 
+LONGEST_NAME = 63  # Blender 4.5 would cut it short
+
 
 def add_prop(
     name: str,
@@ -28,6 +30,8 @@ def add_prop(
     scene, kind = bpy.context.scene, SHAPES[shape]
     if name in bpy.data.objects:
         raise FootfallError(f"There is an object called '{name}' already. Use another name.")
+    if len(name.encode()) > LONGEST_NAME:
+        raise FootfallError(f"The name '{name}' is over {LONGEST_NAME} bytes. Shorten it.")
     built, mesh = kind.build(), bpy.data.meshes.new(name)
     vertices = built.vertices * np.array(size or kind.size_m) / metres_per_unit(scene)
     mesh.from_pydata(vertices.tolist(), [], built.faces)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,15 @@ from ...motion.herding.herd import MOST_ANIMALS, require_modest
 from ...scene import toml_text
 from ...scene.preset_format import read_preset
 from ...scene.recording_file import PERFORMED, read_take
+from ...tasks.language.script import MOST_LETTERS, cue_files, require_script
 from ..arguments import DEFAULT_FRAMES, INPUTS
 from ..jobs.ledger import digest_of
 from . import keys, paths
 from .shot import MOVIE, STILLS, Character, Outputs, Shot
 from .values import keys_of, table, wrong
 
-MOST_BYTES = 1_000_000
+MOST_BYTES, MOST_PROPS = 1_000_000, 1_000
+_SCRIPTS = (".txt", ".tasks")
 _WHO = ("species", "file", "object")
 _IN_THE_SCENE = ("object", "path", "ground", "look_at")
 
@@ -31,7 +34,8 @@ def read_shot(file: Path) -> Shot:
     typed = keys_of(toml_text.parse(paths.with_forward_slashes(text)))
     toml_text.require_version(typed.pop("version", None), keys.VERSION)
     readers = {**keys.TOP, "character": _characters, "render": table(keys.RENDER, keys.HOMES)}
-    top = table(readers, keys.HOMES)("", typed)
+    top = table(readers | {"prop": _props}, keys.HOMES)("", typed)
+    props = tuple(top.get("prop", ()))
 
     sources: list[Path] = []
 
@@ -54,20 +58,57 @@ def read_shot(file: Path) -> Shot:
             if "recording" in given:
                 read_take(recording := found("recording", given["recording"], [".json"]))
                 given["recording"] = recording
-            characters.append(_character(f"character {number}", given, has_scene=bool(scene)))
+            if "tasks_file" in given:
+                if "tasks" in given:
+                    raise FootfallError("It has both tasks and tasks_file. Keep one.")
+                given["tasks_file"] = found("tasks_file", given["tasks_file"], _SCRIPTS)
+                given["tasks"] = _read_tasks(given["tasks_file"])
+            for name in cue_files(given.get("tasks", "")):
+                with suppress(FootfallError):  # the bake refuses a missing one, with its line
+                    sources.append(paths.existing(file.parent / name.replace("\\", "/")))
+            has_set = bool(scene or props)
+            characters.append(_character(f"character {number}", given, has_scene=has_set))
         except FootfallError as error:
             raise FootfallError(f"character {number}: {error}") from None
     if not (scene or characters):
         raise FootfallError('It has nothing to show. Add [[character]] and species = "lion".')
-    frames = top.get("frames", None if scene else DEFAULT_FRAMES)
+    is_timed = scene or any(character.tasks for character in characters)
+    frames = top.get("frames", None if is_timed else DEFAULT_FRAMES)
     _require_modest(characters, frames)
 
     render = top.get("render", {})
     outputs = _outputs(file, render, sources, has_scene=bool(scene))
     said = [top.get("fps"), frames, bool(scene), [_said(asdict(c)) for c in characters], render]
-    recipe = digest_of([*said, outputs.stills.suffix])
+    recipe = digest_of([*said, outputs.stills.suffix, *props])
     cast, named = tuple(characters), tuple(dict.fromkeys(sources))
-    return Shot(file, top.get("fps"), frames, scene, cast, render, outputs, named, recipe)
+    return Shot(file, top.get("fps"), frames, scene, cast, render, outputs, named, recipe, props)
+
+
+def _read_tasks(path: Path) -> str:
+    too_large = f"It is over the limit of {MOST_LETTERS:,} letters. Split it into shots."
+    try:
+        return require_script(toml_text.read_text(path, 4 * MOST_LETTERS, too_large))
+    except FootfallError as error:
+        raise FootfallError(f"tasks_file: {error}") from None
+
+
+def _props(key: str, value: Any) -> list[dict[str, Any]]:
+    listed = [value] if isinstance(value, dict) else value
+    if not isinstance(listed, list):
+        raise wrong(key, value, "a table that begins [[prop]]")
+    if len(listed) > MOST_PROPS:
+        raise FootfallError(f"It is over the limit of {MOST_PROPS:,} props. Put them in a scene.")
+    props: dict[str, dict[str, Any]] = {}
+    for number, one in enumerate(listed, 1):
+        prop = table(keys.PROP)(f"prop {number}", one)
+        if missing := [needed for needed in ("name", "shape", "place") if needed not in prop]:
+            raise FootfallError(
+                f'prop {number}: It needs a {missing[0]}, as in name = "BOX", shape = "box" and '
+                "place = [0, -2]."
+            )
+        if props.setdefault(prop["name"], prop) is not prop:
+            raise FootfallError(f"prop {number}: Another is called '{prop['name']}'. Rename one.")
+    return list(props.values())
 
 
 def _characters(key: str, value: Any) -> list[dict[str, Any]]:
@@ -80,7 +121,7 @@ def _characters(key: str, value: Any) -> list[dict[str, Any]]:
 
 
 def _character(label: str, given: Mapping[str, Any], *, has_scene: bool) -> Character:
-    groups = (keys.SOURCE, keys.RIG, keys.MOTION, keys.HERD, keys.AFTER)
+    groups = (keys.SOURCE, keys.RIG, keys.MOTION, keys.HERD, keys.AFTER, keys.TASKS)
     character = Character(label, *({k: given[k] for k in group if k in given} for group in groups))
     who = [key for key in _WHO if key in given]
     if len(who) != 1:
@@ -90,6 +131,7 @@ def _character(label: str, given: Mapping[str, Any], *, has_scene: bool) -> Char
     needs = {
         "armature": (suffix, "a file, in which it picks the rig"),
         "scale": (suffix == ".bvh", "a .bvh file, whose unit it gives"),
+        "first_frame": ("tasks" in given, "tasks, or else a place under [character.dynamic_walk]"),
         **dict.fromkeys(keys.HERD, ("count" in given, "a count, which makes a herd")),
         **{
             key: (has_scene, 'a scene to find that name in: add scene = "FILE.blend" at the top')
@@ -100,6 +142,9 @@ def _character(label: str, given: Mapping[str, Any], *, has_scene: bool) -> Char
     for key, (is_met, what) in needs.items():
         if key in given and not is_met:
             raise FootfallError(f"{key} needs {what}.")
+    rivals = [*character.motion, *character.herd, "generate", "dynamic_walk"] * ("tasks" in given)
+    if decided := [key for key in rivals if key in given and key not in keys.WITH_TASKS]:
+        raise FootfallError(f"With tasks, {decided[0]} would do nothing. Leave it out.")
     if "recording" in given and (decided := [k for k in (*PERFORMED, "count") if k in given]):
         raise FootfallError(f"With a recording, {decided[0]} would do nothing. Leave it out.")
     unused = [key for key in (*character.motion, *character.herd) if key != "ground"]

@@ -22,10 +22,12 @@ from ...scene.guide import directed
 from ...scene.ownership import is_untouched, plays_the_same
 from ...scene.units import frames_per_second
 from ...scene.whole_file import whole_file
+from ...tasks.language.script import cue_files
 from . import keys
 from .reading import read_shot
 
-# An armature's keywords for `api.generate_gait`, or None if nobody has set any.
+# An armature's keywords for `api.generate_gait`, or those of a shot with `tasks`, or None if there
+# are none to write.
 Settings = Callable[[bpy.types.Object], Mapping[str, Any] | None]
 _DEFAULTS = {
     **DIAL_DEFAULTS,
@@ -48,9 +50,12 @@ def save_shot(path: Path, settings_of: Settings) -> Work[list[str]]:
         keywords = None
         with suppress(FootfallError):  # then its settings cannot have made what it plays
             keywords = yield from stage(_keywords(armature, settings_of), *span)
+        is_keyed = armature.animation_data and armature.animation_data.action
+        if is_keyed and keywords and _loses_cues(keywords.get("tasks", ""), path):
+            keywords = None
         if keywords is not None:
             tables.append({"object": armature.name, **_as_typed(keywords)})
-        elif armature.animation_data and armature.animation_data.action:
+        elif is_keyed:
             tables.append({"object": armature.name, "generate": False})
             kept.append(armature.name)
 
@@ -60,11 +65,25 @@ def save_shot(path: Path, settings_of: Settings) -> Work[list[str]]:
         top["fps"] = round(rate)
     suffix = _SUFFIXES.get(scene.render.image_settings.file_format, "_####.png")
     output = {"output": f"out/{re.sub('#', '', path.stem)}{suffix}"}
-    parts = [toml_text.lines(top), *(f"[[character]]\n{toml_text.lines(t)}" for t in tables)]
+    parts = [toml_text.lines(top), *map(_character_text, tables)]
     with whole_file(path) as text, whole_file(copy) as blend:
         text.write_text("\n".join([*parts, f"[render]\n{toml_text.lines(output)}"]), "utf-8")
         files.save_blend(blend)
     return kept
+
+
+def _loses_cues(script: str, path: Path) -> bool:
+    """They are found from the .blend's folder now, and would be from the shot's."""
+    is_elsewhere = Path(bpy.data.filepath).parent.resolve() != path.parent.resolve()
+    return is_elsewhere and any(not Path(name).is_absolute() for name in cue_files(script))
+
+
+def _character_text(table: Mapping[str, Any]) -> str:
+    """With its tasks one to a line, where TOML allows."""
+    script, rest = table.get("tasks"), {key: table[key] for key in table if key != "tasks"}
+    if script and "'''" not in script and re.sub("[\n\t]", "", script).isprintable():
+        return f"[[character]]\n{toml_text.lines(rest)}tasks = '''\n{script.rstrip()}\n'''\n"
+    return f"[[character]]\n{toml_text.lines(table)}"
 
 
 def _require_free(path: Path, copy: Path) -> None:
@@ -92,7 +111,8 @@ def _keywords(armature: bpy.types.Object, settings_of: Settings) -> Work[Mapping
         made = (yield from solve(drove, 1, seeds.get(1, 0))).performance
         return herd | {"seeds": seeds or None} if plays_the_same(armature, made.fill) else None
     settings, animation = settings_of(armature), armature.animation_data
-    if settings is None or not (animation and (animation.action or animation.nla_tracks)):
+    is_animated = animation and (animation.action or animation.nla_tracks)
+    if settings is None or "tasks" in settings or not is_animated:
         return settings
     settings = {key: value for key, value in settings.items() if key != "new_action"}
     made = (yield from rehearse(armature, **settings)).performance

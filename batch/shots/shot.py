@@ -20,6 +20,7 @@ class Character:
     motion: Mapping[str, Any]  # for `api.generate_gait`, with objects still as names
     herd: Mapping[str, Any]  # for `api.generate_herd`
     after: Mapping[str, Any]  # `generate`, `dynamic_walk`, `fix_foot_sliding` and `clean`
+    tasks: Mapping[str, Any]  # `tasks`, which is the script, `tasks_file` and `first_frame`
 
 
 @dataclass(frozen=True)
@@ -54,3 +55,4 @@ class Shot:
     outputs: Outputs
     sources: tuple[Path, ...]  # the files that it names
     recipe: str  # a digest of what it says, however that was typed and wherever it lies
+    props: tuple[Mapping[str, Any], ...]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from ...errors import FootfallError, brief
@@ -9,10 +10,15 @@ from ..commands import Command
 from ..world import World
 from .grammar import Grammar
 from .line import Line
-from .names import INVISIBLE
+from .names import DOUBLE_QUOTES, INVISIBLE, SINGLE_QUOTES
 from .nouns import Nouns
 
 MOST_LINES, MOST_LETTERS_A_LINE, MOST_LETTERS = 10_000, 2_000, 2_000_000
+_CUE_FILE = re.compile(
+    rf"\b(?:using|with)\s*[{SINGLE_QUOTES}{DOUBLE_QUOTES}]([^\n{DOUBLE_QUOTES}]{{1,1000}}?)"
+    rf"[{SINGLE_QUOTES}{DOUBLE_QUOTES}](?!\w)",
+    re.IGNORECASE,
+)
 
 
 def require_script(text: object) -> str:
@@ -52,3 +58,8 @@ def read_script(text: str, world: World, gaits: Collection[str]) -> tuple[Comman
     if not commands:
         raise FootfallError("The script has no commands. Write one a line, as in: walk to BAR")
     return tuple(commands)
+
+
+def cue_files(script: str) -> list[str]:
+    """The paths that it may name as cue files, for whoever has no world to read it against."""
+    return list(dict.fromkeys(found[1] for found in _CUE_FILE.finditer(script)))

@@ -13,7 +13,8 @@ import pytest
 import footfall
 from footfall import api
 from footfall.operators.perform import live
-from footfall.panels import direct, dynamic, gait, perform
+from footfall.operators.tasks.rows import VERBS
+from footfall.panels import direct, dynamic, gait, perform, tasks
 from footfall.panels.base import wrap
 from footfall.panels.check import segments
 from footfall.scene.guide import GUIDE_KEYS, data_path
@@ -43,11 +44,19 @@ class Layout:
             if function.startswith("prop"):
                 arguments[0].path_resolve(arguments[1])
                 self.drawn.append(arguments[1])
+            elif function == "template_list":
+                self.draw_list(*arguments)
             elif function.startswith("operator"):
                 attrgetter(arguments[0])(bpy.ops).get_rna_type()
             return self
 
         return call
+
+    def draw_list(self, kind, _name, owner, items, active_owner, active) -> None:
+        active_owner.path_resolve(active)
+        for index, item in enumerate(getattr(owner, items)):
+            draw = getattr(bpy.types, kind).draw_item
+            draw(None, bpy.context, self, owner, item, 0, active_owner, active, index)
 
 
 def test_each_control_is_drawn_once_from_the_character_or_the_guide(extension, monkeypatch) -> None:
@@ -101,6 +110,33 @@ def test_the_dynamic_walk_panels_draw_every_choice_for_a_biped_alone(extension, 
     stored = {rna.identifier for rna in settings.bl_rna.properties if not rna.is_hidden}
     choices = {name for name in stored if name.startswith("walk_")} - {"walk_pushes"}
     assert set(layout.drawn) == choices | {"frame", "speed_m_s"}
+
+
+def test_every_field_of_a_task_is_drawn_for_some_verb(extension, monkeypatch):
+    monkeypatch.setattr(tasks, "paragraph", lambda *_: None)
+    settings, layout = api.add_character("human").footfall, Layout()
+
+    def draw() -> None:
+        for panel in (tasks.FOOTFALL_PT_tasks, tasks.FOOTFALL_PT_task_timing):
+            if panel.poll(bpy.context):
+                panel.draw(SimpleNamespace(layout=layout), bpy.context)
+
+    draw()
+    bpy.ops.footfall.add_task()
+    row = settings.task_rows[0]
+    row.when_who = row.until_who = bpy.data.objects.new("Car", None)
+    for row.verb, *_ in VERBS:
+        draw()
+    fields = {rna.identifier for one in (row, row.first) for rna in one.bl_rna.properties}
+    assert fields - set(layout.drawn) == {"rna_type", "name", "first", "second", "third"}
+
+    settings.task_source, settings.task_text = "TEXT", bpy.data.texts.new("Tasks")
+    settings.task_text.write("wait 0.2")
+    draw()
+    assert not tasks.FOOTFALL_PT_plan.poll(bpy.context)
+    bpy.ops.footfall.run_tasks()
+    assert tasks.FOOTFALL_PT_plan.poll(bpy.context)
+    tasks.FOOTFALL_PT_plan.draw(SimpleNamespace(layout=layout), bpy.context)
 
 
 def test_disabling_leaves_nothing_behind(extension: None) -> None:
