@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 import bpy
 import numpy as np
 
-from ..rigs.arrays import Floats
+from ..rigs.arrays import Bools, Floats
 from .thing_places import lineage
 
 TOUCH_M = 0.02
@@ -67,7 +67,7 @@ def _taken(
     return np.flatnonzero(joined).tolist() if is_whole else []
 
 
-def _stand_on_others(low_m: Floats, high_m: Floats, touch: Floats) -> Floats:
+def _stand_on_others(low_m: Floats, high_m: Floats, touch: Bools) -> Bools:
     """Small pieces that only stand on a broad one: a cup on a table, but not a backrest."""
     sizes = (high_m - low_m)[:, :2]
     over = low_m[:, None, 2] >= high_m[:, 2] - TOUCH_M

@@ -89,7 +89,7 @@ class _Keys:
         if moved:
             return self._shifts[moved]
         side = self.places.hand(obj)
-        return _matrices(self.hands[side]) if side in self.hands else np.eye(4)[None]
+        return _matrices(self.hands[side]) if side and side in self.hands else np.eye(4)[None]
 
     def _key(self, obj: bpy.types.Object, shift: Floats) -> None:
         places = self.places

@@ -95,8 +95,9 @@ class Places:
     def hand(self, obj: bpy.types.Object) -> str | None:
         """The side of the character's hand that carries it."""
         child = next((each for each in lineage(obj) if each.parent == self.armature), None)
-        bone = child and _parent_bone(child)
-        for side, roles in self.mapped.rig.map.arm_roles.items() if bone else ():
+        if child is None or (bone := _parent_bone(child)) is None:
+            return None
+        for side, roles in self.mapped.rig.map.arm_roles.items():
             hand = self.armature.data.bones[roles["hand"]]
             for link in (bone, *bone.parent_recursive):
                 if (link.head_local - hand.head_local).length <= SAME_JOINT * hand.length:
@@ -154,7 +155,7 @@ class Places:
             return f"'{name}' is moved by a driver. Delete the driver."
         owner = side_owner(obj)
         if owner not in (None, self.armature):
-            return f"'{name}' is moved by the tasks of '{owner.name}'. Give each its own object."
+            return f"'{name}' is moved by the tasks of '{owner.name}'. Unlink its action first."
         for player in (*playing_strips(animation), *(() if owner else [animation])):
             if any(c.data_path in TRANSFORMS and _varies(c) for c in _curves(player)):
                 return f"'{name}' is animated by '{player.action.name}'. Unlink that action."

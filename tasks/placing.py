@@ -81,7 +81,7 @@ def _text(relation: Relation) -> str:
 
 def _solutions(thing: Thing, joints: list[Joint]) -> Iterator[tuple[Shift, Floats]]:
     """Each with the directions (freedoms, 3) in which the thing may still slide."""
-    own, other = (np.array([joint[side].way for joint in joints]) for side in (1, 2))
+    own, other = np.array([(joint.own.way, joint.other.way) for joint in joints]).swapaxes(0, 1)
     # Either end of a shaft may go in first.
     signs = {"against": (-1,), "coplanar": (1,), "fits": (1, -1)}
     equations = _Equations(thing, joints)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..rigs.arrays import Floats, unit
+from ..rigs.arrays import Bools, Floats, unit
 from .contact import Rectangle, area_vectors, gap_m, rectangle, upward
 from .solids import corners_near, heights_under
 from .world import Thing, World
@@ -211,5 +211,5 @@ def _surface(thing: Thing, hip_height_m: float) -> Floats:
     return corners[firsts[last] : last + 1]
 
 
-def _is_seat_high(rise: Floats) -> Floats:
+def _is_seat_high(rise: Floats) -> Bools:
     return (rise >= SEAT_HEIGHTS[0]) & (rise <= SEAT_HEIGHTS[1])

@@ -74,7 +74,7 @@ class _Search:
         places, insets, cell_m = self._cells(near_m)
         if not len(places):
             return []
-        wanted = min(max(INSET_M, self.plan.half_m.min() + 0.03), insets.max())
+        wanted = min(max(INSET_M, float(self.plan.half_m.min()) + 0.03), float(insets.max()))
         astray = (np.abs(insets - wanted) - max(INSET_SLACK_M - cell_m / 2, cell_m / 2)).clip(0)
         away = np.linalg.norm(places[:, :2] - near_m[:2], axis=1)
         if self.support.is_ground:  # which has no edge to stand at

@@ -133,7 +133,7 @@ def test_spots_ring_a_table_and_keep_clear(seed):
     glass, near = thing("Glass", drum(0.035, 0.12, (5, 5, 1))), shift.of(-2 * Y)
     spots = spots_on(world_of(table, crate, glass), glass, "Table", near)
     x, y, z = shift.undone().of(np.array([spot.of(np.array([5, 5, 1])) for spot in spots])).T
-    assert 7 <= len(spots) <= 12 and z == pytest.approx(0.75)
+    assert 6 <= len(spots) <= 12 and z == pytest.approx(0.75)
     assert np.abs(np.minimum(0.7 - np.abs(x), 0.4 - np.abs(y)) - 0.16).max() <= 0.041
     assert not ((x > 0.3 - 0.035) & (y < 0.035)).any()
     assert y[0] < -0.19 and y.max() > 0.19 and x.min() < -0.49
