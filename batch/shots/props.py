@@ -38,7 +38,8 @@ def add_prop(
     mesh.shade_smooth()
     mesh.set_sharp_from_angle(angle=math.radians(30))
     typed = Color([byte / 255 for byte in bytes.fromhex((colour or kind.colour)[1:])])
-    mesh.materials.append(matt(name, (*typed.from_srgb_to_scene_linear(), 1.0)))
+    red, green, blue = typed.from_srgb_to_scene_linear()
+    mesh.materials.append(matt(name, (red, green, blue, 1.0)))
 
     obj = bpy.data.objects.new(name, mesh)
     obj.location, obj.rotation_euler.z = (*place, 0)[:3], math.radians(heading_deg)

@@ -65,7 +65,8 @@ def read_shot(file: Path) -> Shot:
                 given["tasks"] = _read_tasks(given["tasks_file"])
             for name in cue_files(given.get("tasks", "")):
                 with suppress(FootfallError):  # the bake refuses a missing one, with its line
-                    sources.append(paths.existing(file.parent / name.replace("\\", "/")))
+                    typed_path = name.strip().replace("\\", "/").removeprefix("//")
+                    sources.append(paths.existing(file.parent / typed_path))
             has_set = bool(scene or props)
             characters.append(_character(f"character {number}", given, has_scene=has_set))
         except FootfallError as error:

@@ -75,7 +75,9 @@ def save_shot(path: Path, settings_of: Settings) -> Work[list[str]]:
 def _loses_cues(script: str, path: Path) -> bool:
     """They are found from the .blend's folder now, and would be from the shot's."""
     is_elsewhere = Path(bpy.data.filepath).parent.resolve() != path.parent.resolve()
-    return is_elsewhere and any(not Path(name).is_absolute() for name in cue_files(script))
+    return is_elsewhere and any(
+        not Path(name.removeprefix("//")).is_absolute() for name in cue_files(script)
+    )
 
 
 def _character_text(table: Mapping[str, Any]) -> str:

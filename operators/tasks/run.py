@@ -53,7 +53,8 @@ def shot_keywords(armature: bpy.types.Object) -> dict[str, Any] | None:
         return None
     if animation and (animation.action or animation.nla_tracks):
         is_current = last_run(armature).get("asked") == _asked(script, keywords)
-        if not (is_current and is_untouched(gait_player(armature).action)):
+        player = gait_player(armature)
+        if not (is_current and player and is_untouched(player.action)):
             return None
     return keywords | {"tasks": script, "new_action": None}
 

@@ -16,7 +16,11 @@ WITH_TARGET = ("go", "turn", "look", "pick", "put", "place", "sit")
 
 
 def takes(row: Any, clause: str) -> bool:
-    return clause in VERBS[row.verb].clauses
+    return clause in VERBS[row.verb].clauses and not (clause == "source" and _overlaps(row))
+
+
+def _overlaps(row: Any) -> bool:
+    return row.overlaps and row.verb in OVERLAPPING
 
 
 def relations_of(row: Any) -> list[Any]:
@@ -78,7 +82,7 @@ def row_text(row: Any) -> str:
     for word in ("when", "until") if takes(row, "until") else ("when",):
         if getattr(row, f"{word}_who"):
             fields[word] = Arrival(_name(row, f"{word}_who"), _name(row, f"{word}_where"))
-    return worded(Command(0, verb, overlaps=row.overlaps and verb in OVERLAPPING, **fields))
+    return worded(Command(0, verb, overlaps=_overlaps(row), **fields))
 
 
 def _name(holder: Any, field: str, *, is_needed: bool = True) -> Any:

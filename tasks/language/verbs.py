@@ -36,11 +36,11 @@ TIMING = ("at_frame", "when")
 OVERLAPPING = ("look", "say")
 VERBS = {
     "go": Verb("go", "walk to BAR", ("to", "source", "in", "until")),
-    "turn": Verb("turn|face", "turn to BAR", ("to", "in"), "target"),
+    "turn": Verb("turn|face", "turn to BAR", ("to", "source", "in"), "target"),
     "look": Verb(
         "look(?:ing)?(?: (?:at|to|towards?))?",
         "look at BAR for 2 s",
-        ("in", "for", "until"),
+        ("source", "in", "for", "until"),
         "target",
     ),
     "wait": Verb("wait|pause", "wait 2 s", ("for", "until_frame", "until"), "seconds"),
@@ -52,12 +52,11 @@ VERBS = {
         ("relations", "onto", "down", "source", "in"),
         "target",
     ),
-    "sit": Verb("sit", "sit down on CHAIR", ("seat", "down", "in")),
+    "sit": Verb("sit", "sit down on CHAIR", ("seat", "down", "source", "in")),
     "stand": Verb("stand|get(?= up)", "stand up", ("up", "source", "in")),
-    "say": Verb("say(?:ing)?", 'say "Hello"', ("cues", "in", "for"), "text"),
+    "say": Verb("say(?:ing)?", 'say "Hello"', ("cues", "source", "in", "for"), "text"),
 }
-SUGGESTED = ("go", "turn", "face", "look", "wait", "pick", "take", "grasp", "put", "place", "sit")
-SUGGESTED += ("stand", "say")
+SUGGESTED = (*VERBS, "face", "take", "grasp")
 
 
 def _any_of(patterns: Mapping[str, str]) -> str:
@@ -97,4 +96,6 @@ def fault(fields: Mapping[str, Any]) -> str:
         return "It cannot be done in 0 s. Give it longer."
     if fields.get("overlaps") and verb not in OVERLAPPING:
         return "Only look and say can go on during another command. Give this one its own turn."
+    if fields.get("overlaps") and "source" in has:
+        return "'from' does not go with what happens meanwhile. Put it with the command before."
     return ""

@@ -124,6 +124,7 @@ REFUSED = {
     "say hello": "quote at each end",
     'say "hello': "quote at each end",
     'say ""': "no words",
+    "walk to BAR while looking at Car from TABLE": "with the command before",
     "meanwhile sit down": "Only look and say",
     'meanwhile say "Hi"': "No command comes before",
     "say " + '" ' * 900: "too many ways",
