@@ -35,6 +35,7 @@ class Trail(NamedTuple):
     name: str
     place_m: Keyed  # (keys, 3)
     yaw_rad: Keyed  # at the same times, unwrapped; 0 where its -Y axis points along -Y
+    exact: bool = False  # planned for this body: smooth already, and facing as it means to
 
 
 class Jump(NamedTuple):

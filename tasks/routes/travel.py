@@ -1,0 +1,56 @@
+"""Journeys and the stands between them, as one direction for the gait engine."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...curves.keyed import Keyed
+from ...motion.controls import Controls
+from ...motion.direction import Direction, Trail
+from ...motion.planning.changes import HALF_CHANGE
+from ...motion.stride import Scale
+from ...rigs.rig import Rig
+from ..world import Stand, World
+from .journey import Journey
+
+
+def direction_for(
+    rig: Rig,
+    world: World,
+    start: Stand,
+    journeys: Sequence[Journey],
+    *,
+    first_frame: int,
+    fps: float,
+    duration_s: float,
+    seed: int,
+) -> Direction:
+    """The journeys are in order, and each begins where the last one ended."""
+    scale = Scale.of(rig)
+    last_s = max([duration_s, *(journey.end_s for journey in journeys)])
+    # On the engine's own grid, so that it reads no corners between the keys.
+    times_s = scale.step_s * np.arange(math.ceil(last_s / scale.step_s) + 2)
+    places, headings = np.zeros((len(times_s), 3)), np.zeros(len(times_s))
+    firsts = [*np.searchsorted(times_s, [j.start_s for j in journeys]).tolist(), len(times_s)]
+    places[: firsts[0]], headings[: firsts[0]] = start
+    facing, gaits = start.heading_rad, [(0.0, "auto")]
+    for journey, first, last in zip(journeys, firsts, firsts[1:], strict=False):
+        laps = math.tau * round((facing - journey.poses.values[0, 3]) / math.tau)
+        places[first:last], turned = journey.at(times_s[first:last])
+        headings[first:last], facing = turned + laps, journey.end.heading_rad + laps
+        if journey.length_m:
+            # It stands in its plain gait, and has changed by the first step.
+            early_s = max(journey.start_s - HALF_CHANGE * scale.tick_s, gaits[-1][0])
+            gaits += [(early_s, journey.gait), (journey.arrive_s, "auto")]
+    return Direction(
+        first_frame=first_frame,
+        fps=fps,
+        duration_s=duration_s,
+        gaits=tuple(gaits),
+        controls=Controls(seed=seed),
+        guide=Trail("The route", Keyed(times_s, places), Keyed(times_s, headings), exact=True),
+        ground=world.ground,
+    )
