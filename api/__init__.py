@@ -13,6 +13,7 @@ from .herd import generate_herd, reseed_animal
 from .ik_controls import add_ik_controls
 from .planting import fix_foot_sliding
 from .rig import map_rig, set_rig_map
+from .tasks import run_tasks
 from .tcb import set_tcb
 from .tuning import tune_dynamic_walk
 
@@ -31,6 +32,7 @@ __all__ = [
     "generate_herd",
     "map_rig",
     "reseed_animal",
+    "run_tasks",
     "set_rig_map",
     "set_tcb",
     "tune_dynamic_walk",

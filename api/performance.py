@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from ..errors import FootfallError, Notice
 from ..ga.settings import EFFORTS, Settings
 from ..motion.controls import require_whole
 from ..motion.direction import Direction, Record
-from ..motion.shot import Summary, shoot
+from ..motion.shot import Shot, Summary, shoot
 from ..progress import Work, stage
 from ..rigs.arrays import Floats
 from ..scene.actions import RUN_UP, Channel, Digests, fcurves, write_keys
@@ -102,24 +103,43 @@ def perform(
     output: Output,
 ) -> Work[Performance]:
     """Solve the direction, and key these of its frames. Nothing is written."""
-    first, fps, each = direction.first_frame, direction.fps, output.keys_per_frame
-    posed = 1.0 if output.clean_error_m is None else 0.05
-    low, high = (each * (frame - first) for frame in frames)
-    offsets = np.arange(low - RUN_UP, high + RUN_UP + 1) / each
-    shot = yield from stage(shoot(mapped.rig, direction, offsets / fps), 0, 0.67 * posed)
-    clip = shot.clip
+    solved = 0.67 if output.clean_error_m is None else 0.03
+    shot = yield from stage(shoot_frames(mapped, direction, frames, output), 0, solved)
+    return (
+        yield from stage(key_shot(armature, mapped, direction, frames, output, shot), solved, 1)
+    )
+
+
+def shoot_frames(
+    mapped: MappedArmature, direction: Direction, frames: tuple[int, int], output: Output
+) -> Work[Shot]:
+    return shoot(mapped.rig, direction, _offsets(direction, frames, output) / direction.fps)
+
+
+def key_shot(
+    armature: bpy.types.Object,
+    mapped: MappedArmature,
+    direction: Direction,
+    frames: tuple[int, int],
+    output: Output,
+    shot: Shot,
+    details: Sequence[Channel] = (),
+) -> Work[Performance]:
+    """`details` are channels that take the place of the clip's own, or go beside them."""
+    clip, posed = shot.clip, 1.0 if output.clean_error_m is None else 0.02
     if output.in_place:
         clip = replace(clip, travel_m=clip.travel_m * (0, 0, 1), heading_rad=0 * clip.heading_rad)
-    channels, unkeyed = yield from stage(channels_for(armature, mapped, clip), 0.67 * posed, posed)
+    channels, unkeyed = yield from stage(channels_for(armature, mapped, clip), 0, posed)
+    by_path = {channel.data_path: channel for channel in (*channels, *details)}
     yield posed
     dense = Performance(
         frames=frames,
-        fps=fps,
+        fps=direction.fps,
         unit_m=mapped.unit_m,
         loop=direction.loop,
         in_place=output.in_place,
-        key_frames=first + offsets[RUN_UP:-RUN_UP],
-        channels=channels,
+        key_frames=direction.first_frame + _offsets(direction, frames, output)[RUN_UP:-RUN_UP],
+        channels=list(by_path.values()),
         record=shot.record,
         summary=shot.summary,
         warnings=shot.warnings,
@@ -129,6 +149,12 @@ def perform(
         return dense
     cleaned = yield from stage(_cleaned(armature, dense, output.clean_error_m), posed, 1)
     return replace(dense, cleaned=cleaned)
+
+
+def _offsets(direction: Direction, frames: tuple[int, int], output: Output) -> Floats:
+    """Each sample's frames since the first, with a run-up at both ends."""
+    low, high = (output.keys_per_frame * (frame - direction.first_frame) for frame in frames)
+    return np.arange(low - RUN_UP, high + RUN_UP + 1) / output.keys_per_frame
 
 
 def _cleaned(

@@ -56,7 +56,7 @@ def deliver(
             player.action_slot = action.slots[0]
             if player != animation:
                 refit(animation, player, old_range, frames)
-    _stamp(armature, action, given_name, {"hash": "" if performed else _hash(action, digests)})
+    _stamp(armature, action, given_name, {"hash": "" if performed else keys_hash(action, digests)})
     return action
 
 
@@ -70,7 +70,7 @@ def revise(
     """Have `change` alter part of an action that the armature plays, or a copy that takes its place
     if the action is edited or shared."""
     animation, stamp = armature.animation_data, _stamp_of(action)
-    hashed = _hash(action, {})
+    hashed = keys_hash(action, {})
     all_ours = stamp.get("hash") == hashed
     given_name = stamp.get("name", "")
     heard = (animation, *playing_strips(animation))
@@ -85,7 +85,7 @@ def revise(
             assign(player, action, action.slots[player.action_slot.identifier])
     else:
         change(action)
-    hashes = {"hash": ""} | {"hash" if all_ours else RETAKE_HASH: _hash(action, {})}
+    hashes = {"hash": ""} | {"hash" if all_ours else RETAKE_HASH: keys_hash(action, {})}
     _stamp(armature, action, given_name, hashes)
     return action
 
@@ -123,7 +123,7 @@ def is_edited(armature: bpy.types.Object, *, retake: bool = False) -> bool:
         return False
     stamp = _stamp_of(player.action)
     expected = stamp.get("hash") or (retake and stamp.get(RETAKE_HASH))
-    return not expected or expected != _hash(player.action, {})
+    return not expected or expected != keys_hash(player.action, {})
 
 
 def likeness(action: bpy.types.Action) -> str:
@@ -175,7 +175,7 @@ def _is_only_for(action: bpy.types.Action, players: list[Player]) -> bool:
 
 
 def is_untouched(action: bpy.types.Action) -> bool:
-    return bool(_serial(action)) and action[STAMP_KEY].get("hash") == _hash(action, {})
+    return bool(_serial(action)) and action[STAMP_KEY].get("hash") == keys_hash(action, {})
 
 
 def _plays_gait(player: Player) -> bool:
@@ -227,7 +227,7 @@ def _serial(action: bpy.types.Action | None) -> int:
     return int(_stamp_of(action).get("serial", 0))
 
 
-def _hash(action: bpy.types.Action, known: Digests) -> str:
+def keys_hash(action: bpy.types.Action, known: Digests) -> str:
     """Stored in .blend files: a change to what goes in needs a new `STAMP_VERSION`."""
     markers = sorted((marker.frame, marker.name) for marker in action.pose_markers)
     manual_range = action.use_frame_range and (*action.frame_range, action.use_cyclic)

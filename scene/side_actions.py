@@ -17,7 +17,7 @@ from ..rigs.arrays import Floats
 from .actions import Channel, fcurves, write_keys
 from .guards import require_assignable
 from .key_table import HANDLE_TYPES, POINTS, read_table, set_slopes, sided_slopes, write_table
-from .ownership import _hash, assign
+from .ownership import assign, keys_hash
 
 SIDE_KEY, VERSION = "footfall_beside", 1
 SAME = 1e-5  # keys are single precision, and those of a still channel are rounded
@@ -117,7 +117,7 @@ def _write(
     for curves in _by_property(action):
         _hold_still(curves)
     marks = {"version": VERSION, "owner": armature, "name": given_name, "before": before}
-    action[SIDE_KEY] = marks | kept | {"hash": _hash(action, {})}
+    action[SIDE_KEY] = marks | kept | {"hash": keys_hash(action, {})}
     if animation.action != action:
         assign(animation, action, action.slots[0])
     action.update_tag()
@@ -190,7 +190,7 @@ def _stamp_of(action: bpy.types.Action | None) -> Any:
 
 
 def _is_untouched(action: bpy.types.Action) -> bool:
-    return bool(_stamp_of(action).get("hash") == _hash(action, {}))
+    return bool(_stamp_of(action).get("hash") == keys_hash(action, {}))
 
 
 def _is_only_for_one(action: bpy.types.Action) -> bool:

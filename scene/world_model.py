@@ -70,11 +70,6 @@ def read_world(
     return World(reader.things(grounds, named), rays)
 
 
-def carried_with(name: str) -> list[str]:
-    """The objects that Blender moves along with this one, unless they are moved themselves."""
-    return [child.name for child in bpy.context.scene.objects[name].children_recursive]
-
-
 def _surroundings(places: Places) -> list[bpy.types.Object]:
     """All but the character, what it wears and its footprints."""
     armature = places.armature
@@ -177,6 +172,8 @@ class _Reader:
             mass_kg=sum(masses) if masses else None,
             parts=plain | parts | shape.parts,
             facing_rad=_facing_rad(matrix),
+            up=unit(matrix[:3, 2]),
+            children=tuple(child.name for child in self.children.get(obj, ())),
             held_in=self.places.hand(obj) if shapes else None,
             immovable=immovable,
         )

@@ -17,10 +17,14 @@ def corners_near(things: Iterable[Thing], low_m: Floats, high_m: Floats) -> Floa
     found: list[Floats] = [np.empty((0, 3, 3))]
     for thing in things:
         if (thing.bounds_m[0] <= high_m).all() and (thing.bounds_m[1] >= low_m).all():
-            corners = thing.corners_m
-            meets = (corners.min(axis=1) <= high_m) & (corners.max(axis=1) >= low_m)
-            found.append(corners[meets.all(axis=1)])
+            found.append(boxed(thing.corners_m, low_m, high_m))
     return np.concatenate(found)
+
+
+def boxed(corners_m: Floats, low_m: Floats, high_m: Floats) -> Floats:
+    """The same, among these triangles."""
+    meets = (corners_m.min(axis=1) <= high_m) & (corners_m.max(axis=1) >= low_m)
+    return corners_m[meets.all(axis=1)]
 
 
 def heights_under(corners_m: Floats, points_m: Floats) -> Floats:
@@ -40,6 +44,8 @@ def heights_under(corners_m: Floats, points_m: Floats) -> Floats:
 
 def distances_m(corners_m: Floats, points_m: Floats) -> Floats:
     """From each point (points, 3) to the nearest triangle, on either side of it, or infinity."""
+    if not (len(corners_m) and len(points_m)):
+        return np.full(len(points_m), np.inf)
     edges = np.roll(corners_m, -1, axis=1) - corners_m
     normals = np.cross(edges[:, 0], edges[:, 1])
     sizes = np.linalg.norm(normals, axis=1)

@@ -12,7 +12,7 @@ import numpy as np
 from ..curves.keyed import Keyed
 from ..motion.direction import Ground
 from ..rigs.arrays import Floats, Ints
-from ..rigs.rotations import IDENTITY, inverse, multiply, rotate
+from ..rigs.rotations import IDENTITY, Z, inverse, multiply, rotate
 
 
 class Shift(NamedTuple):
@@ -56,6 +56,8 @@ class Thing:
     mass_kg: float | None = None  # None where the scene does not say
     parts: Mapping[str, Part] = field(default_factory=dict)
     facing_rad: float = 0.0  # how far round from -Y its own -Y axis points
+    up: Floats = field(default_factory=Z.copy)  # (3,) its own Z axis
+    children: tuple[str, ...] = ()  # which go wherever it does
     # (keys, 4) of one that is animated: where `centre_m` is, and its turn about Z since the start
     track: Keyed | None = None
     held_in: str | None = None  # "L" or "R"; it then lies where that hand's rest pose holds it
@@ -88,7 +90,8 @@ class Thing:
         )
         parts = {name: part.shifted(shift) for name, part in self.parts.items()}
         facing_rad = float(np.arctan2(x, -y))
-        return replace(self, points_m=shift.of(self.points_m), parts=parts, facing_rad=facing_rad)
+        points_m, up = shift.of(self.points_m), rotate(shift.turn, self.up)
+        return replace(self, points_m=points_m, parts=parts, facing_rad=facing_rad, up=up)
 
 
 @dataclass(frozen=True, eq=False)

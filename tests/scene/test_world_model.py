@@ -144,7 +144,7 @@ def test_each_face_belongs_to_one_thing(ann):
     assert seat_of(world.things["Chair"], np.zeros(3)).heading_rad == pytest.approx(0, abs=1e-5)
     named = read(ann, named={"Wrapper", "Back", "Table"})
     assert solids(named) == rest | {"Chair": 5, "Back": 1, "Wrapper": 1}
-    assert world_model.carried_with("Table") == ["Mug"]
+    assert world.things["Table"].children == ("Mug",)
 
 
 def test_the_floor_is_found_and_needs_rays_only_if_it_is_not_level(ann):

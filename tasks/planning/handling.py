@@ -1,0 +1,193 @@
+"""Picking up and putting down: the steps that they imply, and the timing of body, hand and eye."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...errors import FootfallError
+from ...rigs.arrays import Floats
+from ...rigs.rotations import Z, inverse, rotate
+from ..acting.posture import UPRIGHT, Posture
+from ..acting.score import HOME, Hold, Mark, Move
+from ..commands import Command
+from ..grasping.grips import Grip, close_fingers
+from ..relations import support_of
+from ..solids import corners_near
+from ..world import UNMOVED, Shift
+from .actor import Actor, Held
+from .carrying import carried, carry_joints, carry_marks, counterpoise, lower_to_carry
+from .choosing import Choice, stack_on, to_leave, to_take
+from .pacing import fitted
+from .reaching import Reach
+from .seating import stand_up
+
+# For an adult: a reach, what a bend to the floor adds to it, and the fingers closing or opening.
+REACH_S, BENDING_S, CLOSING_S, OPENING_S = 1.0, 0.55, 0.25, 0.25
+EARLY_S = 0.45  # a hand sets out this long before the body arrives
+# In hand lengths: the straight run at a thing, and how high one is lifted clear.
+RUN_IN, LIFTED = 1.0, 0.75
+PASSING_M, METRES_A_COST = 0.05, 1.5
+# The share of each field of a posture that is reached at a move's middle. The hips lead.
+MIDWAY = Posture(0.7, 0.45, 0.62, 0.55, 0.45, 0.5, 0.8).values
+
+
+def pick_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
+    name = command.target or ""
+    if name in actor.held:
+        if not implied:
+            actor.note(command, actor.clock_s, actor.clock_s)
+        return
+    if under := actor.holder_of(name):
+        raise FootfallError(
+            f"'{name}' is on '{under.things[0].name}', which is being carried. Put that down first."
+        )
+    support = support_of(actor.world, name)
+    if command.source not in (None, support):
+        raise FootfallError(
+            f"'{name}' is on {f'{support!r}' if support else 'the ground'}, not on "
+            f"'{command.source}'. Correct the name, or leave 'from' out."
+        )
+    choice, things = to_take(actor, name, command.part), stack_on(actor, name)
+    reach = _go(actor, command, choice, support or name)
+    grips = tuple(close_fingers(actor.arms[g.side].hand, things[0], g) for g in reach.site.grips)
+    actor.world = actor.world.without(*(thing.name for thing in things))
+    for parent in [thing for thing in actor.world.things.values() if name in thing.children]:
+        left = tuple(child for child in parent.children if child != name)
+        actor.world = actor.world.with_thing(replace(parent, children=left))
+    held = Held(tuple(things), grips, reach.site.heading_rad, choice.lift, len(actor.score.holds))
+    _take_weight(actor, held, reach)
+    carry = carried(actor, held)
+
+    easy_s = _easy_s(actor, reach)
+    lifting_s = held.lift.duration_s(reach.joints, carry_joints(actor, carry), 0.9 * easy_s)
+    natural_s = [easy_s, (CLOSING_S + 0.4 * held.effort) * actor.tempo, lifting_s]
+    parts_s = natural_s if implied else fitted(command, natural_s)
+    start_s, touch_s, lift_s, end_s = _moments(actor, grips, parts_s)
+    near_m, marks = _near(actor, reach), carry_marks(actor, carry)
+    for grip in grips:
+        hand_m, mark = actor.arms[grip.side].hand.length_m, Mark("fixed", grip.wrist_m, grip.turn)
+        actor.move(grip.side, Move(start_s, touch_s, mark, _run_in_m(grip, hand_m), near_m))
+        rise = Move(lift_s, end_s, marks[grip.side], LIFTED * hand_m * Z, near_m, _load_m(held))
+        actor.move(grip.side, rise if grip is grips[0] else rise._replace(near_m=near_m[:0]))
+        open_s, shut_s = start_s + 0.6 * parts_s[0], touch_s + min(parts_s[1], CLOSING_S)
+        shaped = (open_s, grip.opened), (touch_s - 0.1 * parts_s[0], None), (shut_s, grip.closed)
+        actor.finger(grip.side, (start_s, None), *shaped)
+    hands = {grip.side: Shift(grip.turn, grip.wrist_m) for grip in grips}
+    earlier = {thing.name: actor.moved.get(thing.name, UNMOVED) for thing in things}
+    actor.score.holds.append(Hold((touch_s + lift_s) / 2, math.inf, hands, earlier))
+    actor.held[name] = held
+    _stoop(actor, reach, (start_s, touch_s, lift_s, end_s), held.lean)
+    actor.note(command, start_s, end_s, **({"verb": "pick", "target": name} if implied else {}))
+
+
+def put_down(actor: Actor, command: Command) -> None:
+    """`put` and `place` alike."""
+    name = command.target or ""
+    if name == command.onto:
+        raise FootfallError(f"'{name}' cannot be put on itself. Name another place.")
+    pick_up(actor, command, implied=True)
+    held = actor.held[name]
+    choice, onto = to_leave(actor, held, command)
+    carrying = carry_joints(actor, carried(actor, held))
+    reach = _go(actor, command, choice, onto)
+
+    easy_s = _easy_s(actor, reach)
+    lowering_s = held.lift.duration_s(carrying, reach.joints, 1.1 * easy_s)
+    parts_s = fitted(command, [lowering_s, OPENING_S * actor.tempo, 0.95 * easy_s])
+    start_s, touch_s, leave_s, end_s = _moments(actor, held.grips, parts_s)
+    near_m = _near(actor, reach)
+    for i, grip in enumerate(reach.site.grips):
+        hand, mark = actor.arms[grip.side].hand, Mark("fixed", grip.wrist_m, grip.turn)
+        way_m, avoided_m = LIFTED * hand.length_m * Z, near_m[: 0 if i else None]
+        actor.move(grip.side, Move(start_s, touch_s, mark, way_m, avoided_m, _load_m(held)))
+        actor.move(grip.side, Move(leave_s, end_s, HOME, _run_in_m(grip, hand.length_m), near_m))
+        opened = (leave_s + 0.08 * parts_s[2], grip.opened), (leave_s + 0.4 * parts_s[2], None)
+        actor.finger(grip.side, (touch_s, None), *opened, (end_s, hand.relaxed))
+    holds = actor.score.holds
+    holds[held.hold] = holds[held.hold]._replace(end_s=leave_s)
+    for thing in actor.held.pop(name).things:
+        actor.world = actor.world.with_thing(replace(thing.shifted(reach.site.shift), held_in=None))
+        actor.moved[thing.name] = reach.site.shift.after(actor.moved.get(thing.name, UNMOVED))
+    _stoop(actor, reach, (start_s, touch_s, leave_s, end_s), UPRIGHT)
+    actor.bend([start_s, touch_s], [-held.lean])
+    actor.note(command, start_s, end_s)
+
+
+def _go(actor: Actor, command: Command, choice: Choice, name: str | None) -> Reach:
+    """Walk to the best of its stands, as a step to the thing of that name."""
+    if choice.is_here:
+        return choice.reaches[0]
+    stand_up(actor, command, implied=True)
+    costs_m = np.array([METRES_A_COST * reach.cost for reach in choice.reaches])
+    journey = actor.travel([reach.stand for reach in choice.reaches], costs_m=costs_m)
+    lower_to_carry(actor, journey)
+    if name and journey.end_s > journey.start_s:
+        actor.note(command, journey.start_s, journey.arrive_s, verb="go", target=name)
+    return choice.reaches[journey.goal]
+
+
+def _take_weight(actor: Actor, held: Held, reach: Reach) -> None:
+    """Settle how it will be carried: with what effort and lean, and high enough to come away."""
+    held.effort = min(float(held.lift.efforts(carry_joints(actor, carried(actor, held))).max()), 1)
+    carry = carried(actor, held)
+    held.lean = counterpoise(held.lift, carry_joints(actor, carry))
+    lay_m = held.things[0].bounds_m[0, 2] - reach.stand.place_m[2]
+    lay_m += actor.seated.posture[1] if actor.seated else 0
+    if lay_m < reach.joints.shoulder[2] - 0.2 * actor.rig.hip_height_m:
+        held.raised_m = max(lay_m + PASSING_M - carry.thing.bounds_m[0, 2], 0)
+
+
+def _easy_s(actor: Actor, reach: Reach) -> float:
+    sunk_m = actor.rig.skeleton.head(actor.arms[reach.site.grips[0].side].bones[0])[2]
+    sunk_m -= reach.joints.shoulder[2] + (actor.seated.posture[1] if actor.seated else 0)
+    return actor.tempo * (
+        REACH_S + BENDING_S * float(np.clip(sunk_m / (0.8 * actor.rig.hip_height_m), 0, 1))
+    )
+
+
+def _moments(
+    actor: Actor, grips: tuple[Grip, ...], parts_s: list[float]
+) -> tuple[float, float, float, float]:
+    """When the hands set out, arrive, leave, and are back."""
+    is_arriving = actor.settled_s > actor.clock_s
+    start_s = actor.clock_s - is_arriving * EARLY_S * actor.tempo
+    start_s = max(
+        start_s, actor.hands_free_s(grips), actor.settled_s - 0.7 * parts_s[0], actor.not_before_s
+    )
+    touch_s = start_s + parts_s[0]
+    return start_s, touch_s, touch_s + parts_s[1], touch_s + parts_s[1] + parts_s[2]
+
+
+def _stoop(actor: Actor, reach: Reach, moments_s: tuple[float, ...], lean: Floats) -> None:
+    """Bend into the reach and out of it, into `lean`, with the eyes a little ahead of the hand."""
+    start_s, touch_s, leave_s, end_s = moments_s
+    actor.glance(reach.site.thing.centre_m, start_s - 0.5 * actor.tempo, leave_s, 0.8)
+    start_s = max(start_s, min(actor.clock_s, touch_s - 0.6 * (touch_s - start_s)))
+    times_s = [start_s, (start_s + touch_s) / 2, touch_s, leave_s, (leave_s + end_s) / 2, end_s]
+    midway, whole = MIDWAY * reach.posture, reach.posture
+    actor.bend(times_s, [midway, whole, whole, midway, UPRIGHT])
+    actor.bend([leave_s, end_s], [lean])
+    # It may turn away while the hand is still coming back, but not from a crouch.
+    is_low = Posture(*whole).drop_m > 0.1 * actor.rig.hip_height_m
+    actor.clock_s = leave_s + (0.85 if is_low else 0.6) * (end_s - leave_s)
+
+
+def _run_in_m(grip: Grip, hand_m: float) -> Floats:
+    return hand_m * (0.15 * Z - RUN_IN * grip.approach)
+
+
+def _near(actor: Actor, reach: Reach) -> Floats:
+    span_m, wrist_m = actor.rig.hip_height_m, reach.site.grips[0].wrist_m
+    still = (t for t in actor.world.things.values() if t.track is None and not t.is_ground)
+    return corners_near(still, wrist_m - span_m, wrist_m + span_m)
+
+
+def _load_m(held: Held) -> Floats:
+    """The thing's furthest points, from the leading wrist with that hand at rest."""
+    points_m, lead = held.things[0].points_m, held.grips[0]
+    corners = np.array(np.meshgrid([-1, 1], [-1, 1], [-1, 1])).reshape(3, -1)
+    furthest_m = points_m[np.unique((points_m @ corners).argmax(axis=0))]
+    return rotate(inverse(lead.turn), furthest_m - lead.wrist_m)

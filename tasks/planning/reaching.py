@@ -1,0 +1,212 @@
+"""Whole-body inverse kinematics: where to stand, and how to bend, to put a hand on a grip.
+
+The trunk and legs take one of a table of postures, each within the joints' limits and balanced over
+the feet, and the arm is solved exactly from there. The easiest that touches nothing is chosen.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...rigs.arrays import Floats, Ints
+from ...rigs.rig import Rig
+from ...rigs.rotations import Z, about, rotate
+from ..acting.arm import Arm
+from ..acting.figure import Figure
+from ..acting.posture import UPRIGHT, Posture, bent, hips_m, knee
+from ..grasping.grips import Grip
+from ..solids import boxed, corners_near, distances_m
+from ..world import Shift, Stand, Thing
+from .loads import Joints, Lift
+
+BENDS_DEG, SQUATS, TWISTS_DEG = (
+    (0, 6, 13, 21, 30, 40, 50, 60, 70, 80, 92, 105),
+    (0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.88, 1),
+    (-28, -10, 0, 10, 28),
+)
+# The knee and ankle in a full squat, and the most that the hip and the spine flex.
+KNEE_RAD, ANKLE_RAD, HIP_RAD, SPINE_RAD = np.radians((135, 36, 128, 58))
+SEATED_BEND_DEG, STEADY = 50, 0.8
+# The arm's length in use, as a share: the least, the easiest, and the most that leaves it slack.
+FOLDED, EASY, STRETCHED = 0.42, 0.8, 0.945
+ARM_RADIUS = 0.04  # in hip heights
+MOST_TRIED = 10  # postures, at one stand
+
+
+class Site(NamedTuple):
+    """One way to have the hands on a thing."""
+
+    grips: tuple[Grip, ...]  # the leading hand first
+    heading_rad: float  # from which it is neared
+    thing: Thing  # as it lies then
+    shift: Shift  # that brings it there
+
+
+class Reach(NamedTuple):
+    site: Site
+    stand: Stand
+    posture: Floats  # on top of any seated one
+    joints: Joints
+    cost: float
+
+
+def body_of(stand: Stand) -> Shift:
+    """From the body's frame to character space."""
+    return Shift(about(Z, stand.heading_rad), stand.place_m)
+
+
+class Postures:
+    """The table for a body that stands, or that sits in the `seated` posture."""
+
+    def __init__(self, rig: Rig, arms: Mapping[str, Arm], seated: Floats | None = None) -> None:
+        self.rig, self.arms = rig, arms
+        bends = [bend for bend in BENDS_DEG if seated is None or bend <= SEATED_BEND_DEG]
+        grid = np.meshgrid(bends, SQUATS if seated is None else [0.0], TWISTS_DEG)
+        bend, squat, twist = (values.ravel() for values in grid)
+        self.costs = ((bend - 6) / 50) ** 2 + 0.004 * bend + 0.5 * squat + 2.2 * squat**2
+        self.costs += (twist / 45) ** 2
+        self.twisted = twist != 0
+        bend, twist = np.radians(bend), np.radians(twist)
+        if seated is None:
+            self.values = _standing(rig, bend, squat, twist)
+        else:
+            self.values = Posture(0, 0, 0.6 * bend, 0.4 * bend, twist).values
+        opening = UPRIGHT if seated is None else seated
+        self.figure = bent(rig, Figure.at_rest(rig.skeleton, len(bend)), opening + self.values)
+        self.hips_m, self.trunk_m = hips_m(rig, self.figure), trunk_m(rig, self.figure)
+        self._balls_m, self._radii_m = _balls(rig, self.figure, standing=seated is None)
+
+    def easiest(
+        self, site: Site, stands: Sequence[Stand], lift: Lift, things: Iterable[Thing]
+    ) -> Reach | None:
+        """Among these stands, clear of these things."""
+        if not stands:
+            return None
+        bodies = Shift(
+            about(Z, np.array([[stand.heading_rad] for stand in stands])),
+            np.array([[stand.place_m] for stand in stands]),
+        )
+        to_body, costs = bodies.undone(), np.tile(self.costs, (len(stands), 1))
+        costs[:, self.twisted] += math.inf if len(site.grips) > 1 else 0
+        wrists = [to_body.after(Shift(grip.turn, grip.wrist_m)) for grip in site.grips]
+        for grip, wrist in zip(site.grips, wrists, strict=True):
+            arm = self.arms[grip.side]
+            used = np.linalg.norm(wrist.move_m - self.figure.head(arm.bones[0]), axis=-1)
+            used /= arm.length_m
+            costs += np.where(
+                (used < FOLDED) | (used > STRETCHED), math.inf, 4 * (used - EASY) ** 2
+            )
+        where, how = np.nonzero(np.isfinite(costs))
+        if not len(where):
+            return None
+
+        costs, limbs = costs[where, how], []
+        for grip, wrist in zip(site.grips, wrists, strict=True):
+            arm, hand = self.arms[grip.side], Shift(wrist.turn[where, 0], wrist.move_m[where, 0])
+            shoulder_m = self.figure.head(arm.bones[0])[how]
+            elbow_m = arm.elbow_m(shoulder_m, hand)
+            strain = arm.wrist_strain(shoulder_m, elbow_m, hand)
+            costs += np.where(strain > 1, math.inf, 0.8 * strain**2)
+            limbs.append((shoulder_m, elbow_m, hand.move_m))
+        load_m = to_body.of(load_point_m(site))[where, 0]
+        joints = Joints(self.hips_m[how], self.trunk_m[how], *limbs[0], load_m)
+        efforts = lift.efforts(joints)
+        costs += 2 * (efforts**2).sum(axis=1) + 50 * (efforts.max(axis=1) > 1)
+
+        reach_m = 1.6 * self.rig.hip_height_m
+        near_m = corners_near(things, site.thing.centre_m - reach_m, site.thing.centre_m + reach_m)
+        for tried in _in_batches(costs, where):
+            body = Shift(bodies.turn[where[tried]], bodies.move_m[where[tried]])
+            clear = self._are_clear(
+                near_m, body, how[tried], [[j[tried] for j in arm] for arm in limbs]
+            )
+            if len(clear):
+                best = tried[clear[0]]
+                chosen = Joints(*(joint[best] for joint in joints))
+                return Reach(site, stands[where[best]], self.values[how[best]], chosen, costs[best])
+        return None
+
+    def _are_clear(
+        self, near_m: Floats, body: Shift, how: Ints, limbs: Sequence[Sequence[Floats]]
+    ) -> Ints:
+        balls_m, radii_m = [self._balls_m[how]], [self._radii_m]
+        along = np.linspace(0.2, 1, 5)[:, None]
+        for joints_m in limbs:
+            for top, end in pairwise(joints_m):
+                balls_m.append(top[:, None] + along * (end - top)[:, None])
+                radii_m.append(np.full(len(along), ARM_RADIUS * self.rig.hip_height_m))
+        points_m, radius_m = body.of(np.hstack(balls_m)), np.concatenate(radii_m)
+        radius_m[-1 :: -2 * len(along)][: len(limbs)] /= 2  # a wrist may lie close over a table
+        flat_m = points_m.reshape(-1, 3)
+        low_m, high_m = flat_m.min(axis=0) - radius_m.max(), flat_m.max(axis=0) + radius_m.max()
+        gaps_m = distances_m(boxed(near_m, low_m, high_m), flat_m).reshape(len(how), -1)
+        return np.flatnonzero((gaps_m >= radius_m).all(axis=1))
+
+
+def load_point_m(site: Site) -> Floats:
+    """Where the leading hand bears the weight."""
+    lead, centre_m = site.grips[0], site.thing.centre_m
+    if len(site.grips) == 1:
+        return centre_m
+    return centre_m + (lead.wrist_m - site.grips[1].wrist_m) / 2
+
+
+def trunk_m(rig: Rig, figure: Figure) -> Floats:
+    """The centre of mass of the trunk and head."""
+    shoulders_m = np.mean([figure.head(roles["upper"]) for roles in rig.map.arm_roles.values()], 0)
+    return 0.36 * hips_m(rig, figure) + 0.64 * shoulders_m
+
+
+def _in_batches(costs: Floats, stands: Ints) -> Iterator[Ints]:
+    """The few easiest of all, and then a spread of the rest at each stand."""
+    order = np.argsort(costs)[: np.isfinite(costs).sum()]
+    if len(order):
+        yield order[:3]
+        own = (order[stands[order] == stand] for stand in np.unique(stands[order]))
+        rest = np.concatenate(
+            [some[:: 1 + len(some) // (2 * MOST_TRIED)][:MOST_TRIED] for some in own]
+        )
+        rest = rest[np.argsort(costs[rest])]
+        yield from np.array_split(rest, 1 + len(rest) // 16)
+
+
+def _standing(rig: Rig, bend: Floats, squat: Floats, twist: Floats) -> Floats:
+    roles = rig.map.leg_roles["L"]
+    joints = [rig.skeleton.head(bone) for bone in (roles["upper"], knee(rig, "L"), roles["foot"])]
+    thigh_m, shin_m = np.linalg.norm(np.diff(joints, axis=0), axis=1)
+    shin = ANKLE_RAD * np.sin(np.pi / 2 * squat)
+    thigh = KNEE_RAD * squat - shin
+    drop_m = thigh_m * (1 - np.cos(thigh)) + shin_m * (1 - np.cos(shin))
+    pitch = np.minimum(0.55 * bend, HIP_RAD - thigh)
+    curl = np.minimum(bend - pitch, SPINE_RAD)
+    # The hips go back as far as keeps the weight over the feet, or as the ankles make them.
+    leaning = bent(rig, Figure.at_rest(rig.skeleton, len(bend)), Posture(0, 0, pitch, curl).values)
+    ahead_m = (hips_m(rig, leaning) - trunk_m(rig, leaning))[:, 1]
+    back_m = np.maximum(
+        0.55 * (ahead_m - ahead_m.min()), thigh_m * np.sin(thigh) - shin_m * np.sin(shin)
+    )
+    return Posture(back_m, drop_m, pitch, curl, twist, 0, STEADY).values
+
+
+def _balls(rig: Rig, figure: Figure, *, standing: bool) -> tuple[Floats, Floats]:
+    """Centres (postures, balls, 3) and radii of the parts that a bend brings near to furniture."""
+    hip_m, trunk = rig.hip_height_m, trunk_m(rig, figure)
+    top = (rig.map.neck or rig.map.spine)[-1]
+    tall_m = rig.height_m - rig.skeleton.head(top)[2]
+    balls = [
+        (
+            figure.head(top) + rotate(figure.turn(top), 0.4 * tall_m * Z),
+            min(0.7 * tall_m, 0.3 * hip_m),
+        ),
+        (trunk, 0.14 * hip_m),
+    ]
+    if standing:
+        hips = hips_m(rig, figure)
+        balls += [((trunk + hips) / 2, 0.12 * hip_m), (hips, 0.12 * hip_m)]
+        balls += [(figure.head(knee(rig, leg)), 0.07 * hip_m) for leg in "LR"]
+    return np.stack([ball for ball, _ in balls], axis=1), np.array([radius for _, radius in balls])

@@ -1,0 +1,153 @@
+"""Sitting down and standing up. The feet stay before the seat, and the hips go back onto it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import FootfallError
+from ...rigs.arrays import Floats
+from ...rigs.rig import Rig
+from ...rigs.rotations import Y, Z, about, rotate
+from ..acting.posture import UPRIGHT, Posture, knee
+from ..commands import Command
+from ..relations import Seat, seat_of, seat_under
+from ..world import Stand
+from .actor import Actor, Seated
+from .pacing import fitted
+
+# In hip heights: the ankles before the seat's edge, and the hips behind it and before a backrest.
+FEET_AHEAD, HIPS_BEHIND, PERCHED, BACK_ROOM = (0.15, 0.2, 0.25), 0.24, 0.09, 0.19
+CHAIR = 0.7  # and the highest that is taken for a seat without being named
+RISING_S, SITTING_S = 1.5, 1.7
+SEATED_PITCH_DEG, SEATED_CURL_DEG = -9.0, 13.0
+# Each row: the share of the time, of the way back and of the way down; the pelvis's pitch and the
+# spine's curl in degrees. A person leans out over the feet before the seat is left, and after it
+# is met.
+RISING = np.array(
+    [(0.27, 0.98, 1, 20, 20), (0.45, 0.68, 0.86, 33, 14), (0.72, 0.2, 0.26, 19, 7), (1, 0, 0, 0, 0)]
+)
+SITTING = np.array([(0.25, 0.27, 0.22, 20, 10), (0.5, 0.7, 0.76, 31, 14), (0.68, 0.97, 1, 19, 18)])
+
+
+class Sitting(NamedTuple):
+    stand: Stand
+    seated: Seated
+
+
+def start_seated(actor: Actor) -> None:
+    """A biped that the scene has standing within a seat begins on it."""
+    rig = actor.rig
+    seat = seat_under(actor.world, actor.stand.place_m, rig.hip_height_m)
+    if seat and rig.map.kind == "biped" and (sitting := _sitting(actor, seat)):
+        actor.stand, actor.seated = sitting
+        actor.score.start, actor.score.posture = actor.stand, sitting.seated.posture
+
+
+def sitting_for(actor: Actor, name: str | None) -> Sitting:
+    """On that thing, or else on the nearest seat."""
+    here_m, hip_m = actor.stand.place_m, actor.rig.hip_height_m
+    if name is None:
+        things = sorted(
+            actor.world.things.values(), key=lambda thing: np.linalg.norm(thing.centre_m - here_m)
+        )
+        seats = (seat_of(thing, here_m, hip_height_m=hip_m) for thing in things)
+        low = (seat for seat in seats if seat and seat.place_m[2] - here_m[2] < CHAIR * hip_m)
+        found = next(
+            (s for seat in low if (s := _sitting(actor, seat)) and s.seated.has_room), None
+        )
+        if found is None:
+            raise FootfallError(
+                "there is no seat with room before it. Add one, or name one: sit down on STOOL."
+            )
+        return found
+    seat = seat_of(actor.world.things[name], here_m, hip_height_m=hip_m)
+    if seat is None or not (sitting := _sitting(actor, seat)):
+        raise FootfallError(
+            f"'{name}' has no level surface that '{actor.name}' can sit on with its feet on the "
+            "ground. Choose a lower seat, or mark one with a vertex group called seat."
+        )
+    _require_room(sitting.seated)
+    return sitting
+
+
+def sit_down(actor: Actor, command: Command) -> None:
+    if actor.seated and command.target in (None, actor.seated.name):
+        actor.note(command, actor.clock_s, actor.clock_s)
+        return
+    stand, seated = sitting_for(actor, command.target)
+    stand_up(actor, command, implied=True)
+    journey = actor.travel([stand])
+    if journey.end_s > journey.start_s:
+        actor.note(command, journey.start_s, journey.arrive_s, verb="go", target=seated.name)
+    start_s = max(actor.clock_s, actor.settled_s - 0.25 * actor.tempo)
+    (takes_s,) = fitted(command, [SITTING_S * actor.tempo])
+    times_s = start_s + takes_s * np.r_[0, SITTING[:, 0], 1]
+    actor.bend(list(times_s), [*_partly(seated.posture, SITTING), seated.posture])
+    actor.seated, actor.clock_s = seated, start_s + takes_s
+    actor.note(command, start_s, actor.clock_s)
+
+
+def stand_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
+    """One that already stands does nothing."""
+    start_s, seated = actor.clock_s, actor.seated
+    if seated is None:
+        if not implied:
+            actor.note(command, start_s, start_s)
+        return
+    _require_room(seated)
+    (takes_s,) = [RISING_S * actor.tempo] if implied else fitted(command, [RISING_S * actor.tempo])
+    times_s = start_s + takes_s * np.r_[0, RISING[:, 0]]
+    actor.bend(list(times_s), list(_partly(seated.posture, RISING) - seated.posture))
+    # The first step begins before the back is quite straight.
+    actor.seated, actor.clock_s = None, start_s + 0.8 * takes_s
+    actor.note(command, start_s, start_s + takes_s, **({"verb": "stand"} if implied else {}))
+
+
+def _require_room(seated: Seated) -> None:
+    if not seated.has_room:
+        raise FootfallError(
+            f"there is no room to stand in front of '{seated.name}'. "
+            "Move it about half a metre from what is before it."
+        )
+
+
+def _partly(seated: Floats, rows: Floats) -> Floats:
+    whole, (_, back, down, pitch, curl) = Posture(*seated), rows.T
+    # From a high seat there is less need to lean.
+    lean = np.radians(np.clip(whole.drop_m / max(whole.back_m, 1e-6), 0.4, 1.2))
+    partly = Posture(back * whole.back_m, down * whole.drop_m, lean * pitch, lean * curl)
+    return UPRIGHT + partly._replace(steady=np.minimum(2 * down, 1)).values
+
+
+def _sitting(actor: Actor, seat: Seat) -> Sitting | None:
+    """None if the seat is too high."""
+    rig, navigator, roles = actor.rig, actor.navigator, actor.rig.map.leg_roles["L"]
+    hip, knee_m, ankle = map(rig.skeleton.head, (roles["upper"], knee(rig, "L"), roles["foot"]))
+    hip_m, ahead = rig.hip_height_m, rotate(about(Z, seat.heading_rad), -Y)
+    places_m = [seat.place_m + (out * hip_m + ankle[1]) * ahead for out in FEET_AHEAD]
+    stands = [Stand(navigator.grounded(actor.world, p[:2]), seat.heading_rad) for p in places_m]
+    fits = navigator.fits(actor.world, stands)
+    stand, feet_m = stands[fits.argmax()], FEET_AHEAD[fits.argmax()] * hip_m
+
+    height_m = seat.place_m[2] - stand.place_m[2] + _padding_m(rig)
+    # Thighs that slope down would sink into the edge, so on a high seat the hips are near to it.
+    behind = np.interp((height_m - knee_m[2]) / hip_m, (0.08, 0.25), (HIPS_BEHIND, PERCHED))
+    behind_m = min(behind * hip_m, max(seat.depth_m - BACK_ROOM * hip_m, PERCHED * hip_m))
+    longest = (0.995 * np.linalg.norm(hip - ankle)) ** 2 - (height_m - ankle[2]) ** 2
+    behind_m = min(behind_m, np.sqrt(max(longest, 0)) - feet_m)
+    if behind_m < 0.02 * hip_m:
+        return None
+    lean_rad = np.radians([SEATED_PITCH_DEG, SEATED_CURL_DEG])
+    back_m = feet_m + behind_m + ankle[1] - hip[1]
+    posture = Posture(back_m, hip_m - height_m, *lean_rad)._replace(steady=1.0)
+    return Sitting(stand, Seated(seat.name, posture.values, bool(fits.any())))
+
+
+def _padding_m(rig: Rig) -> float:
+    """From the hip joints to the seat: the flesh behind the top of the thigh, a little pressed."""
+    hip, hip_m = rig.skeleton.head(rig.map.leg_roles["L"]["upper"]), rig.hip_height_m
+    x, y, z = (rig.skin_m - hip).T / hip_m
+    behind = y[(z < -0.04) & (z > -0.2) & (np.abs(x) < 0.08)]
+    return hip_m * float(np.clip(0.93 * behind.max() if len(behind) else 0.1, 0.06, 0.2))
