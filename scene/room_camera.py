@@ -14,7 +14,7 @@ from .armature import read_armature
 from .framing import FILLED, Tracks, framed, without_skins
 from .stage import rest_points
 
-TILT_RAD = math.radians(76)
+TILT_RAD = math.radians(73)
 AROUND, AWAY = 0.3, 3.0  # in body heights: the set shown on each side, and about how far off it is
 DIRECTIONS, MOMENTS = 24, 40
 

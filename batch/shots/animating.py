@@ -15,6 +15,7 @@ from ...api.fingers import finger_walk_steps, without_steps
 from ...api.gait import generate_gait_steps
 from ...api.herd import generate_herd_steps
 from ...api.planting import fix_foot_sliding_steps
+from ...api.tasks import run_tasks_steps
 from ...errors import Notice
 from ...progress import Work
 from ...scene import herds, presets
@@ -63,8 +64,6 @@ def _animate(shot: Shot, character: Character, armature: bpy.types.Object) -> An
             preset = chosen if isinstance(chosen, Path) else presets.find_preset(chosen).path
             motion = {**presets.load_preset(preset, api.map_rig(armature).kind).options, **motion}
         if tasks:
-            from ...api.tasks import run_tasks_steps
-
             motion |= {"first_frame": tasks.get("first_frame"), "folder": shot.file.parent}
             acted = pulsing(run_tasks_steps(armature, tasks["tasks"], **motion))
             warnings, last_frame = acted.warnings, acted.frames[1]

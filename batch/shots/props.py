@@ -48,8 +48,10 @@ def add_prop(
     scene.collection.objects.link(obj)
     bpy.context.view_layer.update()
     if mass_kg is not None:
+        is_simulating = bool(scene.rigidbody_world and scene.rigidbody_world.enabled)
         with bpy.context.temp_override(object=obj, active_object=obj):
             bpy.ops.rigidbody.object_add()
         # Animated, so that it follows its keys and no simulation drops it.
         obj.rigid_body.mass, obj.rigid_body.kinematic = mass_kg, True
+        scene.rigidbody_world.enabled = is_simulating
     return obj

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
+from ...api.tasks import run_tasks_steps
 from ...batch.jobs.ledger import digest_of
 from ...batch.named import find_ground
 from ...batch.shots.keys import WITH_TASKS
@@ -80,8 +81,6 @@ class FOOTFALL_OT_run_tasks(PanelOperator, EditingOperator):
     )
 
     def work(self, armature: bpy.types.Object) -> Work[None]:
-        from ...api.tasks import run_tasks_steps
-
         settings, scene = settings_of(armature), bpy.context.scene
         script = self.script or panel_script(settings)
         keywords = {} if self.script else panel_keywords(armature)

@@ -67,7 +67,7 @@ def test_the_bar_lasts_as_long_as_its_tasks_and_stays_in_the_picture(render, tmp
     text = (Path(__file__).parents[2] / "examples/bar.toml").read_text("utf-8")
     (tmp_path / "bar.toml").write_text(text.replace("[960, 540]", "[64, 36]"), "utf-8")
     status, (report,), _ = render("bar.toml", "--check")
-    assert status == 0
+    assert status == 0 and "unbaked_simulation" not in str(report["warnings"])
     bpy.ops.wm.open_mainfile(filepath=report["baked"])
     scene, human = bpy.context.scene, bpy.data.objects["Human"]
     assert scene.frame_end == human.animation_data.action.frame_range[1]
