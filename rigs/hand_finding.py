@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, unit
-from .hand_skin import FEWEST, balls_in
+from .hand_skin import FEWEST, balls_in, covering
 from .hands import JOINTS, Finger, Hand
 from .relaxing import THUMB_RAD, chains_below, deforming_children
 from .rotations import IDENTITY, X, Z, between, inverse, multiply, rotate
@@ -17,6 +17,7 @@ from .survey import Survey, Weights
 # Of a person: the hand's length in forearms, and the others in hand lengths.
 LENGTH, KNUCKLES, WIDTH, THICKNESS, FINGER_THICKNESS = 0.72, 0.52, 0.45, 0.16, 0.095
 THUMB_ROOT = 0.75  # a digit that starts within this share of the others' distance is a thumb
+SLACK = 0.003  # in hand lengths: how far skin may stand out of the balls
 FLAT = 1.25  # skin this much wider than it is thick shows where the palm is
 
 
@@ -33,7 +34,9 @@ class _Limb(NamedTuple):
     wrist: int
 
     def skin(self, bones: list[int]) -> Floats:
-        return self.weights.points[np.isin(self.weights.owners, bones)]
+        chosen = np.zeros(len(self.survey.names), bool)
+        chosen[bones] = True
+        return self.weights.points[chosen[self.weights.owners]]
 
 
 def find_hand(
@@ -67,12 +70,15 @@ def find_hand(
         length = seen if seen > 0.2 * usual else usual
         knuckles = KNUCKLES * length
     end = knuckles if others else 0.92 * length
-    stations = np.linspace(0.08 * length, end, 5 if others else 8)
+    stations = np.linspace(0, end, 6 if others else 9)
     own = limb.skin(fixed + [digit.bones[0] for digit in others]) @ frame.T
+    if thumb:  # the ball of the thumb stays where it is, however the thumb turns
+        root = limb.skin(thumb.bones[:1]) @ frame.T
+        own = np.vstack([own, root[root[:, 0] < thumb.joints_m[0] @ frame[0] + 0.1 * length]])
     size = (THICKNESS * length, WIDTH * length)
     balls = balls_in(own, stations, size, THICKNESS * length / 2)
     across = balls[:, 2:3] + balls[:, 3:] * (-1, 1)
-    middle = own[np.abs(own[:, 0] - 0.6 * knuckles) < 0.2 * length]
+    middle = own[np.abs(own[:, 0] - knuckles) < 0.12 * length]
     thickness = float(np.ptp(middle[:, 1])) if len(middle) >= FEWEST else size[0]
     others.sort(key=lambda digit: -digit.joints_m[0] @ frame[2])
     fingers = tuple(
@@ -208,6 +214,10 @@ def _finger(
         span = float(np.linalg.norm(link))
         end = max(span - 0.45 * size, span / 2) if number == count - 1 else span
         found = balls_in(skin, np.linspace(end / 3, end, 3), (size, size), 0.85 * size)
+        if number == count - 1:  # the last row ends where the skin does
+            last = found[:, 0] == found[-1, 0]
+            found[last, 0] = np.maximum(span - found[last, 3], found[last, 0])
+        found = covering(found, skin, SLACK * length_m)
         found[:, :3] = heads[number] + found[:, :3] @ axes
         balls.append(found)
     bone_of = np.r_[0, np.arange(JOINTS - 1).clip(max=count - 1)]

@@ -12,17 +12,18 @@ from ...rigs.arrays import Floats
 from ...rigs.hands import Hand
 from ...rigs.rotations import IDENTITY, Y, Z, from_matrix, rotate
 from ..world import Thing
-from .closing import Scene, advance_m, closed_on, opened_for
+from .closing import Scene, closed_on, opened_for, settling_m
 from .one_hand import TOO_WIDE, Ways, best_way, ways_to_hold
 from .regions import region_of
-from .shapes import FLAT, PINCH, WRAP, wide_open
+from .shapes import PINCH, WRAP, wide_open
 from .surface import Surface, spread_over, thinned
 from .two_hands import ARM_SPAN, palm_on_side, widths_m
 
 APPROACH_M = 0.1
 # In hand lengths: between the points that stand for the surface, and how far from the knuckles
-# they are needed. Then how far the palm may go on past the chosen place to find it.
-SPACING, NEAR, FURTHER = 0.02, 0.9, {WRAP: 0.12, PINCH: 0.0, FLAT: 0.3}
+# they are needed.
+SPACING, NEAR = 0.02, 0.9
+TABLE_ROOM = 0.008  # in hand lengths, because skin stands a little out of its balls
 MOST_POINTS = 5000
 
 
@@ -74,11 +75,9 @@ def close_fingers(hand: Hand, thing: Thing, grip: Grip) -> Grip:
     axes = rotate(grip.turn, np.eye(3))
     scene = _scene(hand, thing, grip.wrist_m, axes, float(thing.bounds_m[0, 2]))
     way = axes @ grip.approach
-    span_m = np.array([-APPROACH_M, FURTHER[grip.style] * hand.length_m])
-    gone_m = advance_m(hand, scene, grip.style, way, span_m)
-    gone_m = gone_m if gone_m < span_m[1] else 0.0  # it met nothing, as at a bare point
-    grip = grip._replace(wrist_m=grip.wrist_m + gone_m * grip.approach)
-    return _with_fingers(hand, scene.moved(gone_m * way), grip, way)
+    moved_m = settling_m(hand, scene, grip.style, way, APPROACH_M)
+    grip = grip._replace(wrist_m=grip.wrist_m + moved_m @ axes)
+    return _with_fingers(hand, scene.moved(moved_m), grip, way)
 
 
 def grip_of_held(hand: Hand, thing: Thing) -> Grip:
@@ -94,11 +93,12 @@ def grip_of_held(hand: Hand, thing: Thing) -> Grip:
 
 def _grip(hand: Hand, ways: Ways, way: int, floor_m: float) -> Grip:
     matrix, balls = ways.frames[way].T @ hand.frame, hand.palm_balls_m
-    if ways.style != PINCH:
+    # Fingertips that come from above are meant to reach the table.
+    if ways.style != PINCH or ways.approaches[way, 2] > -0.9:
         centres = hand.posed(wide_open(hand, ways.style)).centres_m
         balls = np.vstack([balls, np.column_stack([centres, hand.balls_m[:, 3]])])
     lowest_m = ways.wrists_m[way, 2] + (balls[:, :3] @ matrix[2] - balls[:, 3]).min()
-    wrist_m = ways.wrists_m[way] + Z * max(floor_m + 0.015 * hand.length_m - lowest_m, 0)
+    wrist_m = ways.wrists_m[way] + Z * max(floor_m + 2 * TABLE_ROOM * hand.length_m - lowest_m, 0)
     turn, relaxed = from_matrix(matrix), hand.relaxed
     return Grip(hand.side, turn, wrist_m, ways.approaches[way], relaxed, relaxed, ways.style)
 
@@ -112,7 +112,7 @@ def _scene(hand: Hand, thing: Thing, wrist_m: Floats, axes: Floats, floor_m: flo
     while len(points) > MOST_POINTS:
         spacing_m *= 1.25
         points = thinned(points, spacing_m)
-    return Scene(Surface.of(points), axes[:, 2], floor_m - float(wrist_m[2]))
+    return Scene(Surface.of(points), axes[:, 2], floor_m + TABLE_ROOM * hand.length_m - wrist_m[2])
 
 
 def _with_fingers(hand: Hand, scene: Scene, grip: Grip, way: Floats) -> Grip:

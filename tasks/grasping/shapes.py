@@ -8,24 +8,24 @@ from typing import NamedTuple
 import numpy as np
 
 from ...rigs.arrays import Floats
-from ...rigs.hands import BASE, Hand
+from ...rigs.hands import BASE, JOINTS, SWAY, Hand
 
 WRAP, PINCH, FLAT = "wrap", "pinch", "flat"
 # Wide open: a finger's angles in degrees, and the thumb's.
 OPEN_DEG = {
     WRAP: ((0, -10, 10, 5), (82, -88, 0, 0)),
-    PINCH: ((0, -20, 24, 12), (85, -90, 6, 8)),
+    PINCH: ((0, -20, 18, 10), (85, -90, 6, 8)),
     FLAT: ((0, -15, 4, 2), (0, -40, 0, 0)),
 }
 # How fast each joint closes.
 RATES = {
     WRAP: ((0, 1, 1, 0.6), (0, 1, 0.35, 0.45)),
-    PINCH: ((0, 1, 0, 0), (0, 1, 0, 0)),
+    PINCH: ((0, 1, 0.45, 0.2), (0, 1, 0, 0)),
     FLAT: ((0, 1, 0.35, 0.2), (1, 0, 0.1, 0.1)),
 }
-# From wide to narrow, the base angles of a pinch that look at ease.
-PINCH_DEG = ((-12, 55), (-88, -32))
-STEPS = 14
+# From wide to narrow, how far the fingers and the thumb of a pinch have closed.
+PINCH_DEG = ((8, 70), (2, 62))
+SWAYS_RAD, STEPS = np.radians([70, 100]), 14
 
 
 class Pinches(NamedTuple):
@@ -44,15 +44,27 @@ def by_finger(hand: Hand, values: tuple[tuple[float, ...], ...]) -> Floats:
 
 
 def wide_open(hand: Hand, style: str) -> Floats:
-    return np.radians(by_finger(hand, OPEN_DEG[style])).clip(*hand.limits_rad)
+    angles = np.radians(by_finger(hand, OPEN_DEG[style]))
+    if style == PINCH and hand.can_pinch:
+        angles[0, SWAY] = _opposite_rad(hand)
+    return angles.clip(*hand.limits_rad)
+
+
+@lru_cache(maxsize=8)
+def _opposite_rad(hand: Hand) -> float:
+    """The sway that brings a half-closed thumb across from the first two fingers."""
+    angles = np.tile(hand.relaxed.reshape(-1, JOINTS), (STEPS, 1, 1))
+    angles[:, 0, SWAY], angles[:, 0, BASE] = np.linspace(*SWAYS_RAD, STEPS), np.radians(-60)
+    tips = hand.posed(angles).centres_m[:, hand.tips] @ hand.thumbward
+    return float(angles[np.abs(tips[:, 0] - tips[:, 1:3].mean(axis=1)).argmin(), 0, SWAY])
 
 
 @lru_cache(maxsize=8)
 def pinches(hand: Hand) -> Pinches:
     shares = np.linspace(0, 1, STEPS)
     start, end = np.radians(by_finger(hand, PINCH_DEG)).T
-    angles = np.tile(wide_open(hand, PINCH), (STEPS, 1, 1))
-    angles[..., BASE] = start + shares[:, None] * (end - start)
+    closings = (start + shares[:, None] * (end - start))[..., None] * by_finger(hand, RATES[PINCH])
+    angles = (wide_open(hand, PINCH) + closings).clip(*hand.limits_rad)
     tips = hand.posed(angles).centres_m[:, hand.tips] @ hand.frame.T
     radii = hand.balls_m[hand.tips, 3]
     thumb, fingers = tips[None, :, 0], tips[:, None, 1:4].mean(axis=2)

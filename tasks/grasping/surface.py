@@ -32,6 +32,11 @@ class Surface(NamedTuple):
             nearest[at : at + step] = (rows[at : at + step] @ self.terms).argmin(axis=1)
         return places_m - self.points_m[nearest].reshape(places_m.shape)
 
+    def squares_m2(self, places_m: Floats) -> Floats:
+        """The squared distance (places, points) between each pair."""
+        rows = np.column_stack([places_m, np.ones(len(places_m))]).astype(np.float32)
+        return rows @ self.terms + (rows[:, :3] ** 2).sum(axis=1, keepdims=True)
+
     def gaps_m(self, centres_m: Floats, radii_m: Floats) -> Floats:
         return np.linalg.norm(self.offsets_m(centres_m), axis=-1) - radii_m
 

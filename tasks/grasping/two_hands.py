@@ -41,4 +41,4 @@ def palm_on_side(
     under = points[apart <= apart.min() + max(0.3 * pair_m, 1.5 * region.spacing_m)]
     place = place + palm * (under @ palm).min()
     wrist = region.centre_m + place - palm_at(hand, 0.85 * hand.knuckles_m) @ frame
-    return Ways(FLAT, frame[None], wrist[None], palm[None], np.zeros(1))
+    return Ways(FLAT, frame[None], wrist[None], palm[None], np.zeros(1), np.empty((1, 0, 3)))
