@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import bmesh
 import bpy
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
@@ -18,6 +17,8 @@ HUMAN = 'species = "human"\n'
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_prop_is_closed_and_of_its_size_in_any_unit(scene, shape):
+    import bmesh  # which exists only once bpy is loaded
+
     scene.unit_settings.scale_length = 0.01
     prop, mesh = add_prop("Prop", shape, (1, 2), mass_kg=3), bmesh.new()
     mesh.from_mesh(prop.data)
