@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...cpg.gaits import LIMP
-from ...curves.filters import blur, dilate
+from ...curves.filters import blur, dilate, envelope
 from ...errors import Notice
 from ...rigs.arrays import Floats
-from ..direction import Direction
+from ..direction import Direction, Trail
 from ..stride import SAMPLES_PER_TICK, Scale, natural_speed_m_s, natural_stride, style_of
 from .changes import Schedule
 from .course import Course
@@ -29,6 +29,8 @@ MOST_VIGOUR = 1.3
 # A walker that picks its own speed has 1 / (1 + this x slope^2) of that on the level.
 TOIL = 4.0
 FULL_SKEW = 0.17
+# In ticks: the longest stride about a stop on an exact trail, so that the feet settle on time.
+CLOSING_STRIDE = {"quadruped": 3.3, "biped": 2.7}
 
 
 class Pacing(NamedTuple):
@@ -73,6 +75,9 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
     across = course.sideways_m_s / (SIDEWAYS_STANCE * rig.hip_height_m)
     around = np.abs(course.rate(course.heading_rad)) / TURNING_STANCE
     stances_hz = np.maximum(lengthwise, np.maximum(across, around))
+    if isinstance(direction.guide, Trail) and direction.guide.exact:
+        closing = envelope(course.standing * 1.0, 1.5 * SAMPLES_PER_TICK)
+        hz = np.maximum(hz, closing / (CLOSING_STRIDE[rig.map.kind] * Scale.of(rig).tick_s))
     # Quick short steps still need time in the air.
     hurried = 1 - QUICKEST_SWING * Scale.of(rig).tick_s * np.maximum(hz, duty * stances_hz)
     duty = np.where(own_duty > 0, duty, np.minimum(duty, hurried.clip(HURRIED_DUTY)))

@@ -175,16 +175,13 @@ class Chart:
     def covering(self, places_m: Floats) -> Ints:
         """Which thing each place (places, 3) is in or under, or -1."""
         found, (low, high) = np.full(len(places_m), -1), self._bounds_m.swapaxes(0, 1)
-        feet, heads = (places_m + np.array([0, 0, z]) for z in self._span_m)
+        span_m = self.outline.step_m, self.outline.height_m
+        feet, heads = (places_m + np.array([0, 0, z]) for z in span_m)
         within = ((heads[:, None] >= low) & (feet[:, None] <= high)).all(axis=2)
         for index in np.flatnonzero(within.any(axis=0)):
             asked = np.flatnonzero(within[:, index])
             found[asked[covers(self.outline, self.things[index], places_m[asked])]] = index
         return found
-
-    @property
-    def _span_m(self) -> tuple[float, float]:
-        return self.outline.step_m, self.outline.height_m
 
     def culprit(self, place: complex) -> str:
         """What is nearest to this place, for a message."""

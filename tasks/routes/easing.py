@@ -10,7 +10,7 @@ from .chart import Chart
 from .plane import along_m, evenly, flat, forward, raised
 
 # In cells: the reach of each round of smoothing.
-PULLS, FINISH = (3, 8, 14, 14, 14, 14, 14, 14, 10, 8), (6, 5, 4, 3)
+PULLS, ROUNDINGS, FINISH = (3, 10, 24, 24, 24, 24, 14), (16, 16, 16, 14, 12), (7, 5, 3)
 LEAVING = 0.6  # the room that it wants more of, for each metre from a tight end
 DETOUR = 0.06  # the share of its length that a route may spend on passing things at ease
 
@@ -32,6 +32,8 @@ def eased(
     bearings = np.unwrap(np.angle(np.diff(_smoothed(places, 6, np.inf))))
     turned = float(np.abs(np.diff(bearings)).sum())
     wanted_m = min(least_m + DETOUR * along_m(places)[-1] / (turned + 1e-9), most_m)
+    for reach in ROUNDINGS:
+        places = _smoothed(_pushed(chart, places, wanted_m, ends_m), reach, cell_m)
     first, last = (forward(heading) for heading in headings_rad)
     places = _swung(_swung(places, first, swing_m, cell_m)[::-1], -last, swing_m, cell_m)[::-1]
     for reach in FINISH:

@@ -20,7 +20,7 @@ from .facing import Way, pivot_rad_s, slowness_s_m
 from .outline import Outline
 from .plane import heading_of, raised
 
-BRISK = 1.4  # on the engine's unhurried change of speed, since an errand is short
+BRISK = 1.6  # on the engine's unhurried change of speed, since an errand is short
 CORNERING_G = 0.12, 0.2  # at a crawl, and more for each unit of speed
 CRAMPED_PACE = 0.45  # of a walk, with no room to spare
 MOST_HURRY, LEAST_PACE = 1.4, 0.1  # the first is of turns and changes of speed

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...curves.filters import runs
 from ...curves.keyed import Keyed
 from ...motion.controls import Controls
 from ...motion.direction import Direction, Trail
 from ...motion.planning.changes import HALF_CHANGE
-from ...motion.stride import Scale
+from ...motion.stride import SAMPLES_PER_TICK, Scale, speed_range_m_s
 from ...rigs.rig import Rig
 from ..world import Stand, World
 from .journey import Journey
@@ -41,10 +42,14 @@ def direction_for(
         laps = math.tau * round((facing - journey.poses.values[0, 3]) / math.tau)
         places[first:last], turned = journey.at(times_s[first:last])
         headings[first:last], facing = turned + laps, journey.end.heading_rad + laps
-        if journey.length_m:
-            # It stands in its plain gait, and has changed by the first step.
-            early_s = max(journey.start_s - HALF_CHANGE * scale.tick_s, gaits[-1][0])
-            gaits += [(early_s, journey.gait), (journey.arrive_s, "auto")]
+        # It turns, starts and stops in its plain gait, if its own cannot go so slowly.
+        speeds = np.linalg.norm(np.diff(places[first:last, :2], axis=0), axis=1) / scale.step_s
+        for begins, ends in runs(speeds > speed_range_m_s(rig, journey.gait)[0] + 1e-9):
+            if ends - begins < 2 * HALF_CHANGE * SAMPLES_PER_TICK:
+                continue
+            early_s = max(times_s[first + begins] - HALF_CHANGE * scale.tick_s, gaits[-1][0])
+            late_s = max(times_s[first + ends] - HALF_CHANGE * scale.tick_s, early_s)
+            gaits += [(float(early_s), journey.gait), (float(late_s), "auto")]
     return Direction(
         first_frame=first_frame,
         fps=fps,

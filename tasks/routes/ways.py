@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import FootfallError
-from ...rigs.arrays import Bools, Complexes, Floats
+from ...rigs.arrays import Bools, Floats
 from ..world import Stand
 from .chart import THE_GROUND, Chart
+from .doors import doors
 from .easing import eased
 from .facing import Way, faced
-from .plane import along_m, compass, evenly, flat, forward, heading_of, wrapped
-from .search import Door, Grid, search
+from .plane import compass, evenly, flat, heading_of, wrapped
+from .search import Door, Found, Grid, search
 
 # In hip heights: the furthest goal; one so near that it is stepped straight to; how deep a goal
 # and a start may be in something; and the length that a radian of turning is as bad as.
 FARTHEST, NEAR, GOAL_DEPTH, START_DEPTH, TURN_COST = 600.0, 0.9, 0.025, 0.15, 0.25
-SLIDING_COST = 1.5  # of a metre, out of a tight place
 MOST_TRIES = 4
 FREE_HEADINGS = 16
 
@@ -74,49 +74,38 @@ def find_way(
             way = faced(chart, line, start.heading_rad, goals.headings_rad[best], girth_m)
             if isinstance(way, Way):
                 return way, best
-            stuck = way
-        # If the tightest way proves too tight, it keeps wider, and steps well clear to turn.
+        # If the shortest way proves too tight, it keeps wider, and steps well clear to turn.
         for wide in (False, True):
             least_m = outline.walking_m + outline.ease_m / 3 if wide else outline.squeezing_m
             free_m = max(outline.walking_m, least_m + outline.margin_m) + girth_m
             grid, clear_m = Grid(chart, least_m + girth_m, free_m), wide * outline.turning_m
-            exits = _doors(grid, np.array([here]), np.array([start.heading_rad]), clear_m)
+            exits = doors(grid, np.array([here]), np.array([start.heading_rad]), clear_m)
             entries = [
                 Door(place, cost_m + extras[left[n]], int(left[n]))
-                for place, cost_m, n in _doors(grid, places[left], headings[left], clear_m)
+                for place, cost_m, n in doors(grid, places[left], headings[left], clear_m)
             ]
-            if not (exits and entries):
-                if wide:
-                    break
-                raise _blocked(chart, complex(places[best]) if exits else here, girth_m)
-            line, goal = search(grid, exits, entries)
+            walled_in = Found(np.array([places[best] if exits else here]), None)
+            line, goal = search(grid, exits, entries) if exits and entries else walled_in
             if goal is None:
                 if wide:
                     break
                 raise _blocked(chart, complex(line[0]), girth_m)
             best, ends_rad = goal, (start.heading_rad, float(goals.headings_rad[goal]))
             radii_m = free_m, outline.walking_m + outline.ease_m + girth_m
-            for line_tried in _lines(
-                chart, line, (here, places[goal]), radii_m, ends_rad, swing_m, wide
-            ):
-                way = faced(chart, line_tried, *ends_rad, girth_m)
-                if isinstance(way, Way):
-                    return way, goal
-                stuck = way
+            if wide:
+                line = eased(chart, line, radii_m, (math.nan, math.nan), 0)
+                line = evenly(np.r_[here, line, places[goal]], chart.atlas.cell_m / 2)
+            else:
+                line = eased(chart, np.r_[here, line, places[goal]], radii_m, ends_rad, swing_m)
+            way = faced(chart, line, *ends_rad, girth_m)
+            if isinstance(way, Way):
+                return way, goal
+            stuck = way
         # Its close neighbours would fail as it did.
-        left = left[(left != best) & (np.abs(places[left] - places[best]) > outline.side_m)]
+        left = left[np.abs(places[left] - places[best]) > outline.side_m]
         if not len(left):
             break
     raise _blocked(chart, stuck, girth_m)
-
-
-def _lines(chart, line, ends, radii_m, ends_rad, swing_m, wide):
-    if not wide:
-        yield eased(chart, np.r_[ends[0], line, ends[1]], radii_m, ends_rad, swing_m)
-        return
-    if along_m(line)[-1] > chart.atlas.cell_m:
-        line = eased(chart, line, radii_m, (math.nan, math.nan), 0)
-    yield evenly(np.r_[ends[0], line, ends[1]], chart.atlas.cell_m / 2)
 
 
 def _possible(chart: Chart, start: Stand, goals: Goals, apart_m: Floats) -> tuple[Bools, Floats]:
@@ -160,39 +149,3 @@ def _blocked(chart: Chart, place: complex, girth_m: float) -> FootfallError:
         f"The way is blocked by {chart.culprit(place)}. Leave a passage {width_m:.1f} m wide, "
         "with room to turn, or choose another place."
     )
-
-
-def _doors(grid: Grid, places: Complexes, headings_rad: Floats, clear_m: float) -> list[Door]:
-    """The nearest open places that each stand can step straight to without turning: ahead, back
-    or to a side. Each is `clear_m` from everything, if any is."""
-    chart, outline, step_m = grid.chart, grid.chart.outline, 1.25 * grid.cell_m
-    stands = np.arange(len(places))
-    ways, least = np.zeros(len(places), complex), np.zeros(len(places))
-    doors: dict[int, list[Door]] = {}
-    for step in range(int((3 * outline.turning_m + grid.least_m) / step_m)):
-        tried = places[stands] + step * step_m * ways
-        gaps = chart.gaps_m(tried, headings_rad[stands, None], 1e-3)[:, 0]
-        least = least if step else gaps.clip(max=0) - 0.2 * outline.margin_m
-        going = gaps >= least[stands]
-        passable = going & np.array([grid.under(place)[0] > 0 for place in tried.tolist()])
-        roomy = passable.copy()
-        for which, _, _ in chart.near(tried, clear_m + outline.margin_m) if clear_m else ():
-            roomy[which] = False
-        settled = set(stands[roomy].tolist())
-        fresh = {n for n in stands[passable].tolist() if n in settled or n not in doors}
-        doors |= {n: [] for n in fresh}
-        for place, n, has_room in zip(
-            *(v[passable].tolist() for v in (tried, stands, roomy)), strict=True
-        ):
-            if n in fresh and has_room == (n in settled):
-                doors[n].append(Door(place, SLIDING_COST * step * step_m, n))
-        going &= ~np.isin(stands, stands[roomy])
-        stands, ways = stands[going], ways[going]
-        if not len(stands):
-            break
-        if not step:
-            ways, stands = (
-                np.outer(forward(headings_rad[stands]), compass(4)).ravel(),
-                stands.repeat(4),
-            )
-    return [door for each in doors.values() for door in each]
