@@ -122,7 +122,8 @@ def run_tasks_steps(
     )
     moves = _own_moves(world, acted.things)
     beside += thing_channels(armature, mapped, moves, acted.hands, made.key_frames)
-    warnings = (*made.warnings, *_troubles(acted, direction), *silent, *mapped.warnings)
+    moving = (notice for notice in made.warnings if notice.code != "standing")
+    warnings = (*moving, *_troubles(acted, direction), *silent, *mapped.warnings)
     warnings += interference(armature, travels=True) + made.unkeyed
     warnings += stretch_notices(armature, mapped, moves)
     if pinned(armature):

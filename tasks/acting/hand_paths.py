@@ -13,13 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...curves.filters import smoothstep
-from ...curves.keyed import Keyed
 from ...motion.style import side
 from ...rigs.arrays import Floats, unit
 from ...rigs.rotations import X, Y, Z, about, between, multiply, rotate
-from ..solids import distances_m
 from ..world import Shift
 from .arm import Arm
+from .clearing import detour, held_off_m, swell
 from .figure import Figure
 from .posture import knee
 from .score import HOME, Mark, Move
@@ -27,23 +26,7 @@ from .turning import angle_about, least_jerk, partway, within
 
 TIED = 0.3  # the share of a move in which the hand is still tied to a fixed mark
 TURNED = 0.75  # and that in which it turns, away from the fixed mark
-# In hand lengths: how far the middle of the hand keeps from furniture, and what it holds.
-HAND_ROOM, LOAD_ROOM = 0.13, 0.06
-# In arm lengths, the detours that are tried in turn: up, back towards the body, and outward.
-DETOURS = np.array(
-    [
-        (0, 0, 0),
-        (0, 0, 0.08),
-        (0, 0.1, 0.05),
-        (0, 0.1, 0.17),
-        (0, 0.22, 0.1),
-        (0.1, 0.22, 0.25),
-        (0.15, 0.38, 0.2),
-        (0.1, 0.38, 0.45),
-        (0.25, 0.5, 0.1),
-    ]
-)
-TRIED = np.linspace(0, 1, 33)
+EASED = 0.9  # the share of its length past which an arm on its way is slowed
 LAP, THIGH_RADIUS = 0.42, 0.115  # the wrist's share of the thigh; its height in hip heights
 
 
@@ -62,8 +45,8 @@ def hand_path(
     drop_m: Floats,
 ) -> HandPath:
     """`body` takes the body's frame to character space, and `drop_m` is the posture's."""
-    shoulder_m, (home, lapped) = figure.head(arm.bones[0]), _home(arm, figure, drop_m)
-    to_body = body.undone()
+    lapped = _lapped(moves, times_s, drop_m / arm.rig.hip_height_m)
+    shoulder_m, home, to_body = figure.head(arm.bones[0]), _home(arm, figure, lapped), body.undone()
 
     def at(mark: Mark, span: slice) -> Shift:
         if mark.kind == "fixed":
@@ -87,9 +70,18 @@ def hand_path(
                 path = _between(
                     *ends, share, shoulder_m[span], way_m if move.to.kind == "fixed" else None
                 )
-            detour_m, is_clear = _detour(arm, move, share, path, _some(body, span))
+            detour_m, is_clear = detour(arm, move, share, path, _some(body, span))
             brushes_s += [] if is_clear else [(move.start_s + move.end_s) / 2]
-            turns[span], wrists_m[span] = path.turn, path.move_m + np.outer(_swell(share), detour_m)
+            wrist_m = path.move_m + np.outer(swell(share), detour_m)
+            if len(move.load_m):
+                step_s = times_s[1] - times_s[0]
+                posed = Figure(figure.skeleton, figure.turns[span], figure.heads_m[span])
+                off_m = held_off_m(
+                    arm.rig, posed, path._replace(move_m=wrist_m), move.load_m, step_s
+                )
+                wrist_m -= np.outer(off_m * smoothstep(8 * swell(share)), Y)
+            turns[span] = path.turn
+            wrists_m[span] = shoulder_m[span] + _unlocked(arm, wrist_m - shoulder_m[span], share)
             was, will_be = mark.kind != "home", move.to.kind != "home"
             busy[span] = was + (will_be - was) * least_jerk(share)
         (turns[stay], wrists_m[stay]), busy[stay] = at(move.to, stay), move.to.kind != "home"
@@ -101,13 +93,23 @@ def _some(shift: Shift, span: slice) -> Shift:
     return Shift(shift.turn[span], shift.move_m[span])
 
 
-def _home(arm: Arm, figure: Figure, drop_m: Floats) -> tuple[Shift, Floats]:
-    """Hanging, or on the thigh as far as that has risen under it, and how far that is."""
+def _lapped(moves: Sequence[Move], times_s: Floats, drop: Floats) -> Floats:
+    """How fully a hand's home is the lap. One with work to do does not go by way of it."""
+    lapped, was_home = smoothstep((drop - 0.02) / 0.22), True
+    for move in moves:
+        span, is_home = within(times_s, move.start_s, move.end_s), move.to.kind == "home"
+        if span.stop > span.start and was_home != is_home:
+            lapped[span] = np.minimum(lapped[span], lapped[span][-1 if is_home else 0])
+        was_home = is_home
+    return lapped
+
+
+def _home(arm: Arm, figure: Figure, lapped: Floats) -> Shift:
+    """Hanging, or on the thigh as far as that has risen under it."""
     rig, hand = arm.rig, arm.hand
     hanging = Shift(figure.turn(arm.bones[-1]), figure.head(arm.bones[-1]))
     thigh = rig.map.leg_roles[arm.side]["upper"]
     hip_m, link_m = figure.head(thigh), figure.head(knee(rig, arm.side)) - figure.head(thigh)
-    lapped = smoothstep((drop_m / rig.hip_height_m - 0.02) / 0.22)
     top, out = rotate(figure.turn(thigh), -Y), side(arm.side) * rotate(figure.turn(thigh), X)
     # The further a body leans over its lap, the nearer to the knees its hands lie.
     over = ((figure.head(arm.bones[0]) - hip_m) * unit(link_m)).sum(axis=1) / arm.length_m
@@ -119,8 +121,24 @@ def _home(arm: Arm, figure: Figure, drop_m: Floats) -> tuple[Shift, Floats]:
     lying = multiply(about(pointing, angle_about(pointing, palm, -top - 0.25 * out)), aimed)
     # It goes round the side of the thigh to get there.
     round_m = np.sin(np.pi * lapped)[:, None] * 0.04 * rig.hip_height_m * out
-    place_m = hanging.move_m + lapped[:, None] * (wrist_m - hanging.move_m) + round_m
-    return Shift(partway(hanging.turn, multiply(lying, hanging.turn), lapped), place_m), lapped
+    shoulder_m = figure.head(arm.bones[0])
+    loose_m, lap_m = (np.linalg.norm(p - shoulder_m, axis=1) for p in (hanging.move_m, wrist_m))
+    way = unit(hanging.move_m + lapped[:, None] * (wrist_m - hanging.move_m) + round_m - shoulder_m)
+    # An elbow that is nearly straight turns fast, so its reach is given up gently.
+    short_m = (loose_m - lap_m).clip(0) ** 2 / ((loose_m - lap_m).clip(0) + 0.03 * arm.length_m)
+    place_m = shoulder_m + (loose_m - lapped**2 * short_m)[:, None] * way
+    return Shift(partway(hanging.turn, multiply(lying, hanging.turn), lapped), place_m)
+
+
+def _unlocked(arm: Arm, way_m: Floats, share: Floats) -> Floats:
+    """A move's ways from the shoulder, eased short of a straight arm between its two ends."""
+    lengths_m = np.linalg.norm(way_m, axis=1)
+    free_m = EASED * arm.length_m
+    room_m = arm.length_m - free_m
+    eased_m = np.minimum(
+        lengths_m, free_m + room_m * np.tanh((lengths_m - free_m).clip(0) / room_m)
+    )
+    return way_m * (1 + smoothstep(4 * swell(share)) * (eased_m / lengths_m - 1))[:, None]
 
 
 def _between(
@@ -138,38 +156,3 @@ def _between(
     wrist_m = start.move_m + done**2 * (3 - 2 * done) * gap_m
     wrist_m += 3 * done * (1 - done) * ((1 - done) * rise_m + done * last_m)
     return Shift(partway(start.turn, end.turn, least_jerk(share / TURNED)), wrist_m)
-
-
-def _swell(share: Floats) -> Floats:
-    return np.sin(np.pi * least_jerk(share)) ** 1.5
-
-
-def _detour(arm: Arm, move: Move, share: Floats, path: Shift, body: Shift) -> tuple[Floats, bool]:
-    """The least that keeps the hand and its load off the furniture, and whether any does."""
-    if not len(move.near_m):
-        return np.zeros(3), True
-    outline_m = np.vstack([arm.outline_m, move.load_m])
-    rooms = np.r_[np.full(len(arm.outline_m), HAND_ROOM), np.full(len(move.load_m), LOAD_ROOM)]
-    placed = body.after(path)
-    points_m = Shift(placed.turn[:, None], placed.move_m[:, None]).of(outline_m)
-    # The same moments are tried at any frame rate.
-    points_m = Keyed(share, points_m.reshape(len(share), -1)).at(TRIED).reshape(len(TRIED), -1, 3)
-    heading = body.turn[len(share) // 2]
-
-    def gaps_m(points: Floats) -> Floats:
-        return distances_m(move.near_m, points.reshape(-1, 3)).reshape(points.shape[:-1])
-
-    # Near each end there can be no more room than there is at that end.
-    wanted_m = np.tile(rooms * arm.hand.length_m, (len(TRIED), 1))
-    for end, gap_m in zip((0, -1), gaps_m(points_m[[0, -1]]), strict=True):
-        gone_m = np.linalg.norm(points_m - points_m[end], axis=-1)
-        wanted_m = np.minimum(wanted_m, 0.8 * gap_m + 0.15 * gone_m - 1e-3)
-    best_m, least = np.zeros(3), math.inf
-    for detour_m in DETOURS * (side(arm.side), 1, 1) * arm.length_m:
-        tried_m = points_m + np.outer(_swell(TRIED), rotate(heading, detour_m))[:, None]
-        lack = float((wanted_m - gaps_m(tried_m)).clip(0).sum())
-        if lack < least:
-            best_m, least = detour_m, lack
-        if not lack:
-            break
-    return best_m, least < 0.05 * arm.hand.length_m

@@ -12,7 +12,7 @@ from ...curves.hermite import monotone
 from ...motion.style import side
 from ...rigs.arrays import Floats
 from ...rigs.rig import Rig
-from ...rigs.rotations import IDENTITY, X, Y, about, attitude, inverse, multiply, rotate
+from ...rigs.rotations import IDENTITY, X, Y, Z, about, attitude, inverse, multiply, rotate
 from .figure import Figure, reaching_spins
 from .score import Bend
 from .turning import part_of, within
@@ -29,7 +29,7 @@ class Posture(NamedTuple):
     pitch_rad: Any = 0.0  # the pelvis, forward
     curl_rad: Any = 0.0  # the chest, forward from the pelvis
     twist_rad: Any = 0.0  # the chest, to the left
-    tilt_rad: Any = 0.0
+    tilt_rad: Any = 0.0  # likewise
     steady: Any = 0.0  # how much of an idle body's sway is stilled
 
     @property
@@ -69,7 +69,10 @@ def bent(rig: Rig, standing: Figure, postures: Floats) -> Figure:
     steady = posture.steady.clip(0, 1)
     for bone, up in zip(spine, np.linspace(0, 1, len(spine)), strict=True):
         pitch = posture.pitch_rad + up * posture.curl_rad
-        lean = attitude(np.column_stack([pitch, up * posture.tilt_rad, up * posture.twist_rad]))
+        # It twists about its own length, so a bent back dips the shoulder that it brings forward.
+        lean = multiply(
+            about(X, pitch), about(Y, up * posture.tilt_rad), about(Z, up * posture.twist_rad)
+        )
         stilled = part_of(inverse(standing.turn(bone)), steady * (1 - up / 2))
         spins[bone] = multiply(lean, stilled)
     chest = np.column_stack(

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...motion.style import side
 from ...rigs.arrays import Floats, unit
 from ...rigs.rotations import X, Y, Z, about, between, rotate
 from ..acting.figure import Figure
-from ..acting.posture import Posture, hips_m
+from ..acting.posture import Posture, bent, hips_m
 from ..acting.score import Hold, Mark, Move
 from ..grasping.grips import grip_of_held
 from ..relations import mass_kg
@@ -16,13 +18,18 @@ from ..routes.journey import Journey
 from ..world import UNMOVED, Shift
 from .actor import Actor, Held
 from .loads import Joints, Lift
-from .reaching import Site, load_point_m, trunk_m
+from .reaching import STRETCHED, Reach, Site, load_point_m, trunk_m
 from .sites import ahead, shifted_grip
 
 INWARD_RAD = np.radians(14)  # one hand carries a little across the body
 ELBOW = np.array([0.17, 0.1, -1.0])  # which way a left upper arm hangs
 BELLY, THIGH = 0.15, 0.22  # in hip heights: how far before and beside the hips the body ends
-COUNTERPOISE, MOST_LEAN_RAD = 0.75, np.radians(16)
+# In hip heights: the room over a counter, the least that one is below the shoulders to be passed
+# over, and a journey that leaves one behind.
+PASSING, HIGHEST, FAR = 0.05, 0.2, 1.5
+# For an adult: a change of height, and how long it keeps its height after and before a counter.
+SHIFTING_S, LEAVING_S, NEARING_S = 0.8, 1.3, 0.9
+COUNTERPOISE, MOST_LEAN_RAD = 0.6, np.radians(14)
 
 
 def carried(actor: Actor, held: Held) -> Site:
@@ -36,7 +43,10 @@ def carried(actor: Actor, held: Held) -> Site:
     forearm = unit(along * (1, 1, along[2] < 0) - 0.12 * Z - 0.3 * Y - held.effort * Z)
     wrist_m = shoulder_m + upper_m * unit(ELBOW * (side(lead.side), 1, 1)) + lower_m * forearm
     offsets_m = rotate(turn, thing.points_m - lead.wrist_m)
-    (low_m, high_m), hips = wrist_m + np.array([offsets_m.min(0), offsets_m.max(0)]), rig.girdles_y_m[0]
+    (low_m, high_m), hips = (
+        wrist_m + np.array([offsets_m.min(0), offsets_m.max(0)]),
+        rig.girdles_y_m[0],
+    )
     into_belly_m = high_m[1] - hips + BELLY * hip_m
     if not is_single:
         wrist_m += (-(low_m + high_m)[0] / 2, -into_belly_m, 0)
@@ -50,12 +60,51 @@ def carried(actor: Actor, held: Held) -> Site:
     return Site(tuple(shifted_grip(g, shift) for g in held.grips), 0.0, thing.shifted(shift), shift)
 
 
-def carry_marks(actor: Actor, site: Site) -> dict[str, Mark]:
-    head = actor.rig.skeleton.head
-    return {
-        grip.side: Mark("carry", grip.wrist_m - head(actor.arms[grip.side].bones[0]), grip.turn)
-        for grip in site.grips
-    }
+def carry_marks(actor: Actor, held: Held) -> dict[str, Mark]:
+    """A load stays by the hips as the shoulders lean away from it, as far as the arms let it."""
+    rig, marks = actor.rig, {}
+    leaning = bent(rig, Figure.at_rest(rig.skeleton, 1), held.lean[None])
+    grips, lacks_m = carried(actor, held).grips, []
+    for grip in grips:
+        arm = actor.arms[grip.side]
+        way_m = grip.wrist_m - leaning.head(arm.bones[0])[0]
+        marks[grip.side] = Mark("carry", way_m, grip.turn)
+        deepest = (STRETCHED * arm.length_m) ** 2 - way_m[:2] @ way_m[:2]
+        lacks_m.append(-way_m[2] - np.sqrt(max(deepest, 0)))
+    return {s: m._replace(wrist_m=m.wrist_m + max(0, *lacks_m) * Z) for s, m in marks.items()}
+
+
+def rise_to_pass_m(actor: Actor, held: Held, reach: Reach) -> float:
+    """How far above its usual height it must be carried, to be over where it lies in a reach."""
+    lies_m = reach.site.thing.bounds_m[0, 2] - reach.stand.place_m[2]
+    if lies_m > reach.joints.shoulder[2] - HIGHEST * actor.rig.hip_height_m:
+        return 0.0
+    usual_m = carried(actor, replace(held, raised_m=0.0)).thing.bounds_m[0, 2]
+    usual_m -= actor.seated.posture[1] if actor.seated else 0
+    return max(lies_m + PASSING * actor.rig.hip_height_m - usual_m, 0)
+
+
+def carry_at(actor: Actor, held: Held, raised_m: float, start_s: float, last_s: float) -> None:
+    """Raise or lower it, if there is time between these."""
+    start_s = max(start_s, actor.hands_free_s(held.grips))
+    end_s = min(start_s + SHIFTING_S * actor.tempo, last_s)
+    if abs(raised_m - held.raised_m) > 1e-3 and end_s - start_s > 0.5 * SHIFTING_S * actor.tempo:
+        held.raised_m = raised_m
+        for hand, mark in carry_marks(actor, held).items():
+            actor.move(hand, Move(start_s, end_s, mark))
+
+
+def carry_along(actor: Actor, journey: Journey, reach: Reach | None = None) -> None:
+    """Let down what was held high to leave a counter, and raise what is bound for one."""
+    leaves_s, nears_s = (share * actor.tempo for share in (LEAVING_S, NEARING_S))
+    for name, held in actor.held.items():
+        is_bound = reach is not None and reach.site.thing.name == name
+        wanted_m = rise_to_pass_m(actor, held, reach) if reach and is_bound else 0.0
+        if wanted_m > held.raised_m:
+            start_s = max(journey.start_s, journey.arrive_s - nears_s - SHIFTING_S * actor.tempo)
+            carry_at(actor, held, wanted_m, start_s, journey.arrive_s - nears_s / 2)
+        elif journey.length_m > FAR * actor.rig.hip_height_m:
+            carry_at(actor, held, wanted_m, journey.start_s + leaves_s, journey.arrive_s - nears_s)
 
 
 def carry_joints(actor: Actor, site: Site) -> Joints:
@@ -71,16 +120,6 @@ def counterpoise(lift: Lift, joints: Joints) -> Floats:
     """The posture that leans away from a load."""
     pitch, tilt = (COUNTERPOISE * lift.lean_rad(joints)).clip(-MOST_LEAN_RAD, MOST_LEAN_RAD)
     return Posture(pitch_rad=0.5 * pitch, curl_rad=pitch, tilt_rad=1.6 * tilt).values
-
-
-def lower_to_carry(actor: Actor, journey: Journey) -> None:
-    """Let down whatever was held high to pass a counter, once the body has left it."""
-    for held in (held for held in actor.held.values() if held.raised_m):
-        start_s = max(journey.start_s + 1.3 * actor.tempo, actor.hands_free_s(held.grips))
-        if (end_s := start_s + 0.9 * actor.tempo) < journey.arrive_s - 0.5 * actor.tempo:
-            held.raised_m = 0.0
-            for hand, mark in carry_marks(actor, carried(actor, held)).items():
-                actor.move(hand, Move(start_s, end_s, mark))
 
 
 def start_holding(actor: Actor) -> None:

@@ -49,11 +49,12 @@ def stack_on(actor: Actor, name: str) -> list[Thing]:
     return [actor.world.things[name] for name in names]
 
 
-def to_take(actor: Actor, name: str, part: str | None) -> Choice:
+def to_take(actor: Actor, command: Command) -> Choice:
+    name = command.target or ""
     things, free = stack_on(actor, name), actor.free_hands
     thing = things[0]
     _require_movable(actor, things)
-    needed = hands_needed(actor.arms[free[0]].hand, thing, part) if free else 1
+    needed = hands_needed(actor.arms[free[0]].hand, thing, command.part) if free else 1
     if needed > len(free):
         full = " and ".join(f"'{held}'" for held in actor.held)
         wanted = f"'{name}' takes both hands, and " if free else ""
@@ -68,9 +69,9 @@ def to_take(actor: Actor, name: str, part: str | None) -> Choice:
         lift = Lift(actor.rig.height_m, load_kg, hands)
         ways = [[side] for side in free] if hands == 1 else [free]
         headings = [(sides, heading_from_here(actor, sides, thing.centre_m)) for sides in ways]
-        here = [taking(actor, thing, part, sides, h) for sides, h in headings if h is not None]
+        here = [taking(actor, thing, command, sides, h) for sides, h in headings if h is not None]
         round_rad = facing_rad + ROUND if hands == 1 else thing.facing_rad + SQUARE
-        elsewhere = (taking(actor, thing, part, ways[0], float(h)) for h in round_rad)
+        elsewhere = (taking(actor, thing, command, ways[0], float(h)) for h in round_rad)
         found = _choose(actor, here, elsewhere, lift, others)
         choice = found if found.reaches or choice is None else choice
         if found.reaches and _effort(found) <= ONE_HANDED:

@@ -13,7 +13,7 @@ from ..commands import Command
 from ..relations import support_of
 from ..world import Stand, Thing
 from .actor import Actor
-from .carrying import lower_to_carry
+from .carrying import carry_along
 from .choosing import STAYING, to_leave, to_take
 from .pacing import arrival_s
 from .reaching import Reach
@@ -37,10 +37,10 @@ def go_to(actor: Actor, command: Command, following: Command | None) -> None:
     stand_up(actor, command, implied=True)
     start_s = max(actor.clock_s, actor.settled_s)
     until_s = command.until and arrival_s(actor.world, command.until, start_s)
-    goals = _working_stands(actor, thing.name, following)
+    goals, reaches = _working_stands(actor, thing.name, following)
     goals = goals or actor.navigator.stands_by(actor.world, thing, start_s)
     journey = actor.travel(goals, gait=command.gait, seconds=command.seconds, until_s=until_s)
-    lower_to_carry(actor, journey)
+    carry_along(actor, journey, reaches[journey.goal] if reaches else None)
     if thing.is_actor:
         actor.glance(thing, max(start_s, journey.arrive_s - NEARING_S), journey.end_s, 0.9)
     actor.note(command, journey.start_s, journey.arrive_s)
@@ -89,22 +89,25 @@ def turn_to(actor: Actor, command: Command, *, implied: bool = False) -> None:
     actor.note(command, journey.start_s, journey.arrive_s, **fields)
 
 
-def _working_stands(actor: Actor, name: str, following: Command | None) -> list[Stand]:
+def _working_stands(
+    actor: Actor, name: str, following: Command | None
+) -> tuple[list[Stand], list[Reach]]:
     """Any trouble with that command is left for its own line to report."""
     if following is None or following.source not in (None, name):
-        return []
+        return [], []
     verb, target = following.verb, following.target or ""
     with suppress(FootfallError):
         if verb == "sit" and following.target in (None, name):
-            return [sitting_for(actor, name).stand]
+            return [sitting_for(actor, name).stand], []
         if verb in ("pick", "put", "place") and target in actor.world.things:
             if name in (target, support_of(actor.world, target)):
-                return _easiest(to_take(actor, target, following.part).reaches)
+                return _easiest(to_take(actor, following).reaches)
         elif verb == "put" and target in actor.held and following.onto in (None, name):
             choice, _ = to_leave(actor, actor.held[target], replace(following, onto=name))
             return _easiest(choice.reaches)
-    return []
+    return [], []
 
 
-def _easiest(reaches: list[Reach]) -> list[Stand]:
-    return [reach.stand for reach in reaches if reach.cost < reaches[0].cost + STAYING / 2]
+def _easiest(reaches: list[Reach]) -> tuple[list[Stand], list[Reach]]:
+    easy = [reach for reach in reaches if reach.cost < reaches[0].cost + STAYING / 2]
+    return [reach.stand for reach in easy], easy

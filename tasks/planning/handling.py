@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from ..relations import support_of
 from ..solids import corners_near
 from ..world import UNMOVED, Shift
 from .actor import Actor, Held
-from .carrying import carried, carry_joints, carry_marks, counterpoise, lower_to_carry
+from .carrying import carried, carry_along, carry_joints, carry_marks, counterpoise, rise_to_pass_m
 from .choosing import Choice, stack_on, to_leave, to_take
 from .pacing import fitted
 from .reaching import Reach
@@ -29,7 +30,7 @@ REACH_S, BENDING_S, CLOSING_S, OPENING_S = 1.0, 0.55, 0.25, 0.25
 EARLY_S = 0.45  # a hand sets out this long before the body arrives
 # In hand lengths: the straight run at a thing, and how high one is lifted clear.
 RUN_IN, LIFTED = 1.0, 0.75
-PASSING_M, METRES_A_COST = 0.05, 1.5
+METRES_A_COST = 1.5  # how far it would walk to save one unit of a reach's cost
 # The share of each field of a posture that is reached at a move's middle. The hips lead.
 MIDWAY = Posture(0.7, 0.45, 0.62, 0.55, 0.45, 0.5, 0.8).values
 
@@ -50,7 +51,7 @@ def pick_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
             f"'{name}' is on {f'{support!r}' if support else 'the ground'}, not on "
             f"'{command.source}'. Correct the name, or leave 'from' out."
         )
-    choice, things = to_take(actor, name, command.part), stack_on(actor, name)
+    choice, things = to_take(actor, command), stack_on(actor, name)
     reach = _go(actor, command, choice, support or name)
     grips = tuple(close_fingers(actor.arms[g.side].hand, things[0], g) for g in reach.site.grips)
     actor.world = actor.world.without(*(thing.name for thing in things))
@@ -65,8 +66,8 @@ def pick_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
     lifting_s = held.lift.duration_s(reach.joints, carry_joints(actor, carry), 0.9 * easy_s)
     natural_s = [easy_s, (CLOSING_S + 0.4 * held.effort) * actor.tempo, lifting_s]
     parts_s = natural_s if implied else fitted(command, natural_s)
-    start_s, touch_s, lift_s, end_s = _moments(actor, grips, parts_s)
-    near_m, marks = _near(actor, reach), carry_marks(actor, carry)
+    start_s, touch_s, lift_s, end_s = _moments(actor, reach, parts_s)
+    near_m, marks = _near(actor, reach), carry_marks(actor, held)
     for grip in grips:
         hand_m, mark = actor.arms[grip.side].hand.length_m, Mark("fixed", grip.wrist_m, grip.turn)
         actor.move(grip.side, Move(start_s, touch_s, mark, _run_in_m(grip, hand_m), near_m))
@@ -97,7 +98,7 @@ def put_down(actor: Actor, command: Command) -> None:
     easy_s = _easy_s(actor, reach)
     lowering_s = held.lift.duration_s(carrying, reach.joints, 1.1 * easy_s)
     parts_s = fitted(command, [lowering_s, OPENING_S * actor.tempo, 0.95 * easy_s])
-    start_s, touch_s, leave_s, end_s = _moments(actor, held.grips, parts_s)
+    start_s, touch_s, leave_s, end_s = _moments(actor, reach, parts_s)
     near_m = _near(actor, reach)
     for i, grip in enumerate(reach.site.grips):
         hand, mark = actor.arms[grip.side].hand, Mark("fixed", grip.wrist_m, grip.turn)
@@ -123,7 +124,7 @@ def _go(actor: Actor, command: Command, choice: Choice, name: str | None) -> Rea
     stand_up(actor, command, implied=True)
     costs_m = np.array([METRES_A_COST * reach.cost for reach in choice.reaches])
     journey = actor.travel([reach.stand for reach in choice.reaches], costs_m=costs_m)
-    lower_to_carry(actor, journey)
+    carry_along(actor, journey, choice.reaches[journey.goal])
     if name and journey.end_s > journey.start_s:
         actor.note(command, journey.start_s, journey.arrive_s, verb="go", target=name)
     return choice.reaches[journey.goal]
@@ -134,37 +135,33 @@ def _take_weight(actor: Actor, held: Held, reach: Reach) -> None:
     held.effort = min(float(held.lift.efforts(carry_joints(actor, carried(actor, held))).max()), 1)
     carry = carried(actor, held)
     held.lean = counterpoise(held.lift, carry_joints(actor, carry))
-    lay_m = held.things[0].bounds_m[0, 2] - reach.stand.place_m[2]
-    lay_m += actor.seated.posture[1] if actor.seated else 0
-    if lay_m < reach.joints.shoulder[2] - 0.2 * actor.rig.hip_height_m:
-        held.raised_m = max(lay_m + PASSING_M - carry.thing.bounds_m[0, 2], 0)
+    held.raised_m = rise_to_pass_m(actor, held, reach)
+
+
+def _lowness(actor: Actor, reach: Reach) -> float:
+    """How far the shoulder sinks, from 0 to 1 in a reach to the ground."""
+    rig, seated_m = actor.rig, actor.seated.posture[1] if actor.seated else 0
+    upright_m = rig.skeleton.head(actor.arms[reach.site.grips[0].side].bones[0])[2] - seated_m
+    return float(np.clip((upright_m - reach.joints.shoulder[2]) / (0.8 * rig.hip_height_m), 0, 1))
 
 
 def _easy_s(actor: Actor, reach: Reach) -> float:
-    sunk_m = actor.rig.skeleton.head(actor.arms[reach.site.grips[0].side].bones[0])[2]
-    sunk_m -= reach.joints.shoulder[2] + (actor.seated.posture[1] if actor.seated else 0)
-    return actor.tempo * (
-        REACH_S + BENDING_S * float(np.clip(sunk_m / (0.8 * actor.rig.hip_height_m), 0, 1))
-    )
+    return actor.tempo * (REACH_S + BENDING_S * _lowness(actor, reach))
 
 
-def _moments(
-    actor: Actor, grips: tuple[Grip, ...], parts_s: list[float]
-) -> tuple[float, float, float, float]:
+def _moments(actor: Actor, reach: Reach, parts_s: list[float]) -> list[float]:
     """When the hands set out, arrive, leave, and are back."""
     is_arriving = actor.settled_s > actor.clock_s
-    start_s = actor.clock_s - is_arriving * EARLY_S * actor.tempo
-    start_s = max(
-        start_s, actor.hands_free_s(grips), actor.settled_s - 0.7 * parts_s[0], actor.not_before_s
-    )
-    touch_s = start_s + parts_s[0]
-    return start_s, touch_s, touch_s + parts_s[1], touch_s + parts_s[1] + parts_s[2]
+    early_s = is_arriving * EARLY_S * actor.tempo * (1 - 0.8 * _lowness(actor, reach))
+    free_s = max(actor.hands_free_s(reach.site.grips), actor.not_before_s)
+    start_s = max(actor.clock_s - early_s, free_s, actor.settled_s - parts_s[0])
+    return list(accumulate(parts_s, initial=start_s))
 
 
 def _stoop(actor: Actor, reach: Reach, moments_s: tuple[float, ...], lean: Floats) -> None:
     """Bend into the reach and out of it, into `lean`, with the eyes a little ahead of the hand."""
     start_s, touch_s, leave_s, end_s = moments_s
-    actor.glance(reach.site.thing.centre_m, start_s - 0.5 * actor.tempo, leave_s, 0.8)
+    actor.glance(reach.site.thing.centre_m, start_s - 0.5 * actor.tempo, leave_s, 0.65)
     start_s = max(start_s, min(actor.clock_s, touch_s - 0.6 * (touch_s - start_s)))
     times_s = [start_s, (start_s + touch_s) / 2, touch_s, leave_s, (leave_s + end_s) / 2, end_s]
     midway, whole = MIDWAY * reach.posture, reach.posture

@@ -32,9 +32,10 @@ BENDS_DEG, SQUATS, TWISTS_DEG = (
 # The knee and ankle in a full squat, and the most that the hip and the spine flex.
 KNEE_RAD, ANKLE_RAD, HIP_RAD, SPINE_RAD = np.radians((135, 36, 128, 58))
 SEATED_BEND_DEG, STEADY = 50, 0.8
+DIP = 0.6  # how far the reaching shoulder is let down as well, for its twist
 # The arm's length in use, as a share: the least, the easiest, and the most that leaves it slack.
 FOLDED, EASY, STRETCHED = 0.42, 0.8, 0.945
-ARM_RADIUS = 0.04  # in hip heights
+ARM_RADIUS, KNEE_RADIUS, ELBOW_ROOM = 0.04, 0.07, 0.42  # in hip heights
 MOST_TRIED = 10  # postures, at one stand
 
 
@@ -68,8 +69,8 @@ class Postures:
         bends = [bend for bend in BENDS_DEG if seated is None or bend <= SEATED_BEND_DEG]
         grid = np.meshgrid(bends, SQUATS if seated is None else [0.0], TWISTS_DEG)
         bend, squat, twist = (values.ravel() for values in grid)
-        self.costs = ((bend - 6) / 50) ** 2 + 0.004 * bend + 0.5 * squat + 2.2 * squat**2
-        self.costs += (twist / 45) ** 2
+        self.costs = ((bend - 8) / 58) ** 2 + 0.002 * bend + 1.9 * squat + 0.6 * squat**2
+        self.costs += (twist / 55) ** 2
         self.twisted = twist != 0
         bend, twist = np.radians(bend), np.radians(twist)
         if seated is None:
@@ -91,7 +92,9 @@ class Postures:
             about(Z, np.array([[stand.heading_rad] for stand in stands])),
             np.array([[stand.place_m] for stand in stands]),
         )
-        to_body, costs = bodies.undone(), np.tile(self.costs, (len(stands), 1))
+        reach_m = 1.6 * self.rig.hip_height_m
+        near_m = corners_near(things, site.thing.centre_m - reach_m, site.thing.centre_m + reach_m)
+        to_body, costs = bodies.undone(), self.costs + self._cramp(site, bodies, near_m)[:, None]
         costs[:, self.twisted] += math.inf if len(site.grips) > 1 else 0
         wrists = [to_body.after(Shift(grip.turn, grip.wrist_m)) for grip in site.grips]
         for grip, wrist in zip(site.grips, wrists, strict=True):
@@ -111,15 +114,17 @@ class Postures:
             shoulder_m = self.figure.head(arm.bones[0])[how]
             elbow_m = arm.elbow_m(shoulder_m, hand)
             strain = arm.wrist_strain(shoulder_m, elbow_m, hand)
-            costs += np.where(strain > 1, math.inf, 0.8 * strain**2)
+            costs += np.where(strain > 1, math.inf, 0.6 * strain**2)
+            bones_m = np.stack([(shoulder_m + elbow_m) / 2, elbow_m, (elbow_m + hand.move_m) / 2])
+            apart_m = bones_m - self.figure.head(knee(self.rig, grip.side))[how]
+            apart = np.linalg.norm(apart_m, axis=-1).min(axis=0) / self.rig.hip_height_m
+            costs += 25 * (KNEE_RADIUS + 1.3 * ARM_RADIUS - apart).clip(0)
             limbs.append((shoulder_m, elbow_m, hand.move_m))
         load_m = to_body.of(load_point_m(site))[where, 0]
         joints = Joints(self.hips_m[how], self.trunk_m[how], *limbs[0], load_m)
         efforts = lift.efforts(joints)
         costs += 2 * (efforts**2).sum(axis=1) + 50 * (efforts.max(axis=1) > 1)
 
-        reach_m = 1.6 * self.rig.hip_height_m
-        near_m = corners_near(things, site.thing.centre_m - reach_m, site.thing.centre_m + reach_m)
         for tried in _in_batches(costs, where):
             body = Shift(bodies.turn[where[tried]], bodies.move_m[where[tried]])
             clear = self._are_clear(
@@ -130,6 +135,14 @@ class Postures:
                 chosen = Joints(*(joint[best] for joint in joints))
                 return Reach(site, stands[where[best]], self.values[how[best]], chosen, costs[best])
         return None
+
+    def _cramp(self, site: Site, bodies: Shift, near_m: Floats) -> Floats:
+        """The cost, at each stand, of having too little room to bring a hand up from the side."""
+        grip, hip_m = site.grips[0], self.rig.hip_height_m
+        beside_m = bodies.of(self.rig.skeleton.head(self.arms[grip.side].bones[0]))[:, 0]
+        beside_m[:, 2] = grip.wrist_m[2] - 0.08 * hip_m
+        room = distances_m(near_m, beside_m) / hip_m
+        return 0.5 * ((ELBOW_ROOM - room).clip(0) / 0.15) ** 2
 
     def _are_clear(
         self, near_m: Floats, body: Shift, how: Ints, limbs: Sequence[Sequence[Floats]]
@@ -190,7 +203,7 @@ def _standing(rig: Rig, bend: Floats, squat: Floats, twist: Floats) -> Floats:
     back_m = np.maximum(
         0.55 * (ahead_m - ahead_m.min()), thigh_m * np.sin(thigh) - shin_m * np.sin(shin)
     )
-    return Posture(back_m, drop_m, pitch, curl, twist, 0, STEADY).values
+    return Posture(back_m, drop_m, pitch, curl, twist, -DIP * twist * np.sin(bend), STEADY).values
 
 
 def _balls(rig: Rig, figure: Figure, *, standing: bool) -> tuple[Floats, Floats]:
@@ -208,5 +221,5 @@ def _balls(rig: Rig, figure: Figure, *, standing: bool) -> tuple[Floats, Floats]
     if standing:
         hips = hips_m(rig, figure)
         balls += [((trunk + hips) / 2, 0.12 * hip_m), (hips, 0.12 * hip_m)]
-        balls += [(figure.head(knee(rig, leg)), 0.07 * hip_m) for leg in "LR"]
+        balls += [(figure.head(knee(rig, leg)), KNEE_RADIUS * hip_m) for leg in "LR"]
     return np.stack([ball for ball, _ in balls], axis=1), np.array([radius for _, radius in balls])

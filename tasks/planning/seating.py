@@ -19,7 +19,9 @@ from .pacing import fitted
 
 # In hip heights: the ankles before the seat's edge, and the hips behind it and before a backrest.
 FEET_AHEAD, HIPS_BEHIND, PERCHED, BACK_ROOM = (0.15, 0.2, 0.25), 0.24, 0.09, 0.19
+PRESSED = (0.001, 0.015, 0.04)  # how far flesh gives: the more only to perch on a high stool
 CHAIR = 0.7  # and the highest that is taken for a seat without being named
+MOST_POINTS = 400
 RISING_S, SITTING_S = 1.5, 1.7
 SEATED_PITCH_DEG, SEATED_CURL_DEG = -9.0, 13.0
 # Each row: the share of the time, of the way back and of the way down; the pelvis's pitch and the
@@ -124,30 +126,47 @@ def _partly(seated: Floats, rows: Floats) -> Floats:
 def _sitting(actor: Actor, seat: Seat) -> Sitting | None:
     """None if the seat is too high."""
     rig, navigator, roles = actor.rig, actor.navigator, actor.rig.map.leg_roles["L"]
-    hip, knee_m, ankle = map(rig.skeleton.head, (roles["upper"], knee(rig, "L"), roles["foot"]))
+    hip, ankle = map(rig.skeleton.head, (roles["upper"], roles["foot"]))
     hip_m, ahead = rig.hip_height_m, rotate(about(Z, seat.heading_rad), -Y)
     places_m = [seat.place_m + (out * hip_m + ankle[1]) * ahead for out in FEET_AHEAD]
     stands = [Stand(navigator.grounded(actor.world, p[:2]), seat.heading_rad) for p in places_m]
     fits = navigator.fits(actor.world, stands)
     stand, feet_m = stands[fits.argmax()], FEET_AHEAD[fits.argmax()] * hip_m
 
-    height_m = seat.place_m[2] - stand.place_m[2] + _padding_m(rig)
-    # Thighs that slope down would sink into the edge, so on a high seat the hips are near to it.
-    behind = np.interp((height_m - knee_m[2]) / hip_m, (0.08, 0.25), (HIPS_BEHIND, PERCHED))
-    behind_m = min(behind * hip_m, max(seat.depth_m - BACK_ROOM * hip_m, PERCHED * hip_m))
-    longest = (0.995 * np.linalg.norm(hip - ankle)) ** 2 - (height_m - ankle[2]) ** 2
-    behind_m = min(behind_m, np.sqrt(max(longest, 0)) - feet_m)
-    if behind_m < 0.02 * hip_m:
+    ankle_m = np.array([feet_m, ankle[2] + stand.place_m[2] - seat.place_m[2]])
+    deepest_m = np.clip(seat.depth_m - BACK_ROOM * hip_m, PERCHED * hip_m, HIPS_BEHIND * hip_m)
+    if (hips := _hips_m(rig, ankle_m, deepest_m)) is None:
         return None
+    back_m, drop_m = feet_m - hips[0] + ankle[1] - hip[1], hip_m - ankle[2] - hips[1] + ankle_m[1]
     lean_rad = np.radians([SEATED_PITCH_DEG, SEATED_CURL_DEG])
-    back_m = feet_m + behind_m + ankle[1] - hip[1]
-    posture = Posture(back_m, hip_m - height_m, *lean_rad)._replace(steady=1.0)
+    posture = Posture(back_m, drop_m, *lean_rad)._replace(steady=1.0)
     return Sitting(stand, Seated(seat.name, posture.values, bool(fits.any())))
 
 
-def _padding_m(rig: Rig) -> float:
-    """From the hip joints to the seat: the flesh behind the top of the thigh, a little pressed."""
-    hip, hip_m = rig.skeleton.head(rig.map.leg_roles["L"]["upper"]), rig.hip_height_m
-    x, y, z = (rig.skin_m - hip).T / hip_m
-    behind = y[(z < -0.04) & (z > -0.2) & (np.abs(x) < 0.08)]
-    return hip_m * float(np.clip(0.93 * behind.max() if len(behind) else 0.1, 0.06, 0.2))
+def _hips_m(rig: Rig, ankle_m: Floats, deepest_m: float) -> Floats | None:
+    """As far back, and then as low, as leaves the thighs on the seat and not in it.
+
+    Seen from the side: places are (ahead, up) from the seat's edge.
+    """
+    hip_m, roles = rig.hip_height_m, rig.map.leg_roles["L"]
+    joints = np.array(
+        [rig.skeleton.head(b) for b in (roles["upper"], knee(rig, "L"), roles["foot"])]
+    )
+    thigh_m, shin_m = np.linalg.norm(np.diff(joints, axis=0), axis=1)
+    x, y, z = (rig.skin_m - joints[0]).T
+    is_behind = (z < 0) & (z > -thigh_m) & (np.abs(x) < 0.08 * hip_m) & (y > 0)
+    bare = hip_m * 0.08 - 1j * thigh_m * np.linspace(0, 0.7, 8)
+    flesh = (y + 1j * z)[is_behind] if is_behind.any() else bare
+    flesh = -flesh[:: 1 + len(flesh) // MOST_POINTS].conj()
+
+    backs_m = np.linspace(deepest_m, 0.03 * hip_m, 12)
+    hips = (-backs_m[:, None] + 1j * hip_m * np.linspace(0.06, 0.22, 40)).ravel()
+    legs = complex(*ankle_m) - hips
+    cosines = (thigh_m**2 + np.abs(legs) ** 2 - shin_m**2) / (2 * thigh_m * np.abs(legs))
+    turns = 1j * legs / np.abs(legs) * np.exp(1j * np.arccos(cosines.clip(-1, 1)))
+    placed = hips[:, None] + turns[:, None] * flesh
+    sunk_m = np.minimum(-placed.real, -placed.imag).max(axis=1)
+    for give in PRESSED:
+        if len(good := hips[(sunk_m <= give * hip_m) & (cosines < 0.998)]):
+            return np.array([good[0].real, good[0].imag])
+    return None

@@ -11,6 +11,7 @@ from ...motion.style import side
 from ...rigs.arrays import Floats
 from ...rigs.rotations import IDENTITY, X, Y, Z, about, multiply, rotate
 from ..acting.turning import bearing_rad, wrapped
+from ..commands import Command
 from ..grasping.grips import Grip, wrists_for
 from ..solids import corners_near
 from ..spots import spots_on
@@ -57,15 +58,19 @@ def stands_for(actor: Actor, site: Site) -> list[Stand]:
 
 
 def taking(
-    actor: Actor, thing: Thing, part: str | None, sides: Sequence[str], heading_rad: float
+    actor: Actor, thing: Thing, command: Command, sides: Sequence[str], heading_rad: float
 ) -> Site:
     ground_m = actor.navigator.grounded(actor.world, thing.centre_m[:2])[2]
     if actor.seated:
         ground_m -= actor.seated.posture[1]
-    height = (thing.centre_m[2] - ground_m) / actor.rig.hip_height_m
-    from_above = float(np.interp(height, (0.15, 0.75, 1.1), (1, 0.3, 0)))
+    heights_m = [thing.centre_m[2] - ground_m]
+    # A person takes a thing in a way that will also be comfortable where it is going.
+    if onto := actor.world.things.get(command.onto or ""):
+        heights_m.append(np.ptp(onto.bounds_m[:, 2]) + np.ptp(thing.bounds_m[:, 2]) / 2)
+    heights = np.array(heights_m) / actor.rig.hip_height_m
+    from_above = float(np.interp(heights, (0.15, 0.85, 1.25, 1.9), (1, 0.45, 0.1, -0.4)).mean())
     hands = [actor.arms[hand].hand for hand in sides]
-    grips = wrists_for(hands, thing, part, ahead(heading_rad), from_above=from_above)
+    grips = wrists_for(hands, thing, command.part, ahead(heading_rad), from_above=from_above)
     return Site(grips, heading_rad, thing, UNMOVED)
 
 
