@@ -36,6 +36,7 @@ class Trail(NamedTuple):
     place_m: Keyed  # (keys, 3)
     yaw_rad: Keyed  # at the same times, unwrapped; 0 where its -Y axis points along -Y
     exact: bool = False  # planned for this body: smooth already, and facing as it means to
+    arm_swing: Keyed | None = None  # a factor, for where there is little room
 
 
 class Jump(NamedTuple):

@@ -73,7 +73,7 @@ def faced(
         return np.asarray(load + (ends_m[:, None] * (2 - apart).clip(0, 1)).min(axis=0))
 
     gaps -= allowed_m(along)[:, None]
-    tolls = CRAMPED * (1 - gaps / (1.5 * margin)).clip(0) ** 2 + TOUCHING * (gaps < -GRAZE * margin)
+    tolls = CRAMPED * (1 - gaps / (2 * margin)).clip(0) ** 2 + TOUCHING * (gaps < -GRAZE * margin)
     turns = _cheapest(rig, tolls, np.diff(along), bearings, first_rad, last_rad)
     headings = bearings + turns * math.tau / HEADINGS
     headings += math.tau * round((first_rad - headings[0]) / math.tau)

@@ -19,6 +19,7 @@ class Journey:
     gait: str
     length_m: float
     poses: Keyed  # (keys, 4) place and heading
+    cramped: Keyed  # from 0 with room to swing the limbs, to 1 with none
 
     def at(self, times_s: Floats) -> tuple[Floats, Floats]:
         """Place (samples, 3) and heading (samples,), which hold before the start and after."""

@@ -25,6 +25,8 @@ from .traffic import Mover, posed
 from .ways import Goals, room_at
 
 ARRIVED = 0.02  # in hip heights: this near its end, the body has all but stopped
+CRAMPING = 2.0, 5.0  # in margins: the gaps that leave the limbs no room, and all that they need
+SELDOM = 5  # samples between readings of that
 
 
 class Navigator:
@@ -75,6 +77,9 @@ class Navigator:
         to_go = along[-1] - along + self.outline.turning_m * np.abs(headings - headings[-1])
         arrived = np.flatnonzero(to_go > ARRIVED * self.rig.hip_height_m).max(initial=0)
         takes_s = timed.end_s if seconds is None or until_s is not None else seconds
+        tight_m, roomy_m = np.multiply(CRAMPING, self.outline.margin_m).tolist()
+        gaps = chart.gaps_m(places[::SELDOM], headings[::SELDOM, None], roomy_m)[:, 0]
+        cramped = np.interp(gaps, (tight_m, roomy_m), (1, 0))
         return Journey(
             start_s=start_s,
             arrive_s=start_s + float(timed.times_s[arrived]),
@@ -84,6 +89,7 @@ class Navigator:
             gait=gait,
             length_m=float(along[-1]),
             poses=Keyed(start_s + timed.times_s, poses),
+            cramped=Keyed(start_s + timed.times_s[::SELDOM], cramped),
         )
 
     def fits(self, world: World, stands: Sequence[Stand]) -> Bools:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...curves.filters import runs
+from ...curves.filters import envelope, runs
 from ...curves.keyed import Keyed
 from ...motion.controls import Controls
 from ...motion.direction import Direction, Trail
@@ -16,6 +16,9 @@ from ...motion.stride import SAMPLES_PER_TICK, Scale, speed_range_m_s
 from ...rigs.rig import Rig
 from ..world import Stand, World
 from .journey import Journey
+
+# What is left of each movement where there is no room for it.
+HELD_IN = {"arm_swing": 0.1, "step_height": 0.15, "lean": 0.1, "spine": 0.4}
 
 
 def direction_for(
@@ -35,6 +38,7 @@ def direction_for(
     # On the engine's own grid, so that it reads no corners between the keys.
     times_s = scale.step_s * np.arange(math.ceil(last_s / scale.step_s) + 2)
     places, headings = np.zeros((len(times_s), 3)), np.zeros(len(times_s))
+    cramped = np.zeros(len(times_s))
     firsts = [*np.searchsorted(times_s, [j.start_s for j in journeys]).tolist(), len(times_s)]
     places[: firsts[0]], headings[: firsts[0]] = start
     facing, gaits = start.heading_rad, [(0.0, "auto")]
@@ -42,6 +46,7 @@ def direction_for(
         laps = math.tau * round((facing - journey.poses.values[0, 3]) / math.tau)
         places[first:last], turned = journey.at(times_s[first:last])
         headings[first:last], facing = turned + laps, journey.end.heading_rad + laps
+        cramped[first:last] = journey.cramped.at(times_s[first:last])
         # It turns, starts and stops in its plain gait, if its own cannot go so slowly.
         speeds = np.linalg.norm(np.diff(places[first:last, :2], axis=0), axis=1) / scale.step_s
         for begins, ends in runs(speeds > speed_range_m_s(rig, journey.gait)[0] + 1e-9):
@@ -50,12 +55,16 @@ def direction_for(
             early_s = max(times_s[first + begins] - HALF_CHANGE * scale.tick_s, gaits[-1][0])
             late_s = max(times_s[first + ends] - HALF_CHANGE * scale.tick_s, early_s)
             gaits += [(float(early_s), journey.gait), (float(late_s), "auto")]
+    cramped = envelope(cramped, SAMPLES_PER_TICK)
+    held = {name: Keyed(times_s, 1 - (1 - least) * cramped) for name, least in HELD_IN.items()}
+    trail = Keyed(times_s, places), Keyed(times_s, headings)
     return Direction(
         first_frame=first_frame,
         fps=fps,
         duration_s=duration_s,
         gaits=tuple(gaits),
         controls=Controls(seed=seed),
-        guide=Trail("The route", Keyed(times_s, places), Keyed(times_s, headings), exact=True),
+        guide=Trail("The route", *trail, exact=True, arm_swing=held.pop("arm_swing")),
+        keyed=held,
         ground=world.ground,
     )
