@@ -50,10 +50,9 @@ def build_armature(species: Species, name: str) -> bpy.types.Object:
 def own_fingers(armature: bpy.types.Object) -> list[str]:
     """The finger bones that it was built with and still has, but none that an animator added."""
     stored = armature.data.get(FINGERS_KEY)
-    names = stored.get("bones") if hasattr(stored, "get") else None
-    if not hasattr(names, "keys") or stored.get("version") != FINGERS_VERSION:
+    if not hasattr(stored, "get") or stored.get("version") != FINGERS_VERSION:
         return []
-    return [name for name in armature.data.bones.keys() if name in names]  # noqa: SIM118
+    return [name for name in stored.get("bones", ()) if name in armature.data.bones]
 
 
 def _set_limits(bone: bpy.types.PoseBone, spec: BoneSpec) -> None:

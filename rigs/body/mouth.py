@@ -32,8 +32,8 @@ class Insides(NamedTuple):
 def let_in(mouth: Mouth, shapes: Sequence[Shape], left: Mesh) -> Mesh:
     """The face with its lips. They run on into the pocket, so the surface stays closed."""
     offsets = left.points_m - mouth.at_m
-    level = np.linalg.norm(offsets[:, ::2] / mouth.hole_m, axis=1) - 1
-    face, level = cut(left, np.where(offsets[:, 1] < FACE_DEPTH_M, level, 1.0))
+    beyond = np.linalg.norm(offsets[:, ::2] / mouth.hole_m, axis=1) - 1
+    face, level = cut(left, np.where(offsets[:, 1] < FACE_DEPTH_M, beyond, 1.0))
     kept = level[face.faces].sum(axis=1) > 0
     rim = np.intersect1d(np.flatnonzero(level == 0), face.faces[kept])
     rim_rad = np.arctan2(*((face.points_m[rim] - mouth.at_m)[:, ::2] / mouth.hole_m).T)

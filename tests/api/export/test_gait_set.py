@@ -26,7 +26,9 @@ def play(watch, reimport):
             bpy.data.objects.remove(obj)
         animation, poses = armature.animation_data, {}
         animation.use_nla = False
-        actions = {action.name.split("|")[-1]: action for action in bpy.data.actions}
+        # An FBX take also keys every shape key, which comes back as an action of its own.
+        moving = [a for a in bpy.data.actions if a.slots[0].target_id_type == "OBJECT"]
+        actions = {action.name.split("|")[-1]: action for action in moving}
         assert set(actions) == {clip["animation"] for clip in manifest["clips"]} == {*result.clips}
         for clip in manifest["clips"]:
             animation.action = actions[clip["animation"]]
