@@ -104,11 +104,10 @@ def _digits(limb: _Limb) -> list[_Digit]:
         counts = [len(limb.skin([bone])) for bone in chain]
         if not (sum(counts) if has_skin else len(chain) > 1):
             continue
-        in_palm = _starts_in_palm(heads[chain])
-        is_mark = counts[-1] < 0.03 * sum(counts) if has_skin else len(chain) > 3 + in_palm
+        is_mark = counts[-1] < 0.03 * sum(counts) if has_skin else _ends_in_mark(heads[chain])
         bones = chain[: len(chain) - is_mark]
         tip = _tip(limb, bones, heads[chain[-1]] if is_mark else None)
-        if len(bones) > 3 and in_palm:
+        if len(bones) > 3 and _starts_in_palm(heads[chain]):
             bones = bones[1:]
         joints = np.vstack([heads[bones[:3]], tip])
         links = np.linalg.norm(np.diff(joints, axis=0), axis=1)
@@ -122,6 +121,14 @@ def _digits(limb: _Limb) -> list[_Digit]:
 
 def _starts_in_palm(heads: Floats) -> bool:
     return len(heads) > 2 and bool(np.linalg.norm(heads[0]) < 0.6 * np.linalg.norm(heads[1]))
+
+
+def _ends_in_mark(heads: Floats) -> bool:
+    """A thumb starts near the wrist too, but its first bone is not as long as one of the palm."""
+    if len(heads) != 4:
+        return len(heads) > 4
+    first, second, _ = np.linalg.norm(np.diff(heads, axis=0), axis=1)
+    return not (_starts_in_palm(heads) and first > 1.45 * second)
 
 
 def _tip(limb: _Limb, bones: list[int], mark: Floats | None) -> Floats:
@@ -166,7 +173,7 @@ def _frame(
         along = unit(forearm)
     level, mirror = np.eye(3) - np.outer(along, along), -1 if side == "L" else 1
     # Where nothing shows otherwise, the palm of a hanging arm faces the thigh.
-    hint = mirror * np.cross(along, rotate(between(-Z, forearm), mirror * X))
+    hint: Floats = mirror * np.cross(along, rotate(between(-Z, forearm), mirror * X))
     if thumb:
         hint = (thumb.joints_m[1:].mean(axis=0) - knuckles.mean(axis=0)) @ level
     thumbward, row = hint, (knuckles if len(fingers) > 1 else skin) @ level

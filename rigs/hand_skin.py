@@ -18,7 +18,7 @@ def balls_in(
     Points and centres are (along, towards that side, across). `size_m` is the thickness and the
     width to assume where there is no skin. The middle ball of each row comes last.
     """
-    reach = np.ptp(stations_m) / max(2 * len(stations_m) - 2, 1)
+    reach = float(np.ptp(stations_m)) / max(2 * len(stations_m) - 2, 1)
     balls = []
     for station in stations_m:
         section = _nearest(points_m, np.abs(points_m[:, 0] - station), reach)

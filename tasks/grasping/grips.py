@@ -12,9 +12,10 @@ from ...rigs.arrays import Floats
 from ...rigs.hands import Hand
 from ...rigs.rotations import IDENTITY, Y, Z, from_matrix, rotate
 from ..world import Thing
-from .closing import Scene, closed_on, opened_for, settling_m
+from .closing import closed_on, opened_for
 from .one_hand import TOO_WIDE, Ways, best_way, ways_to_hold
 from .regions import region_of
+from .settling import Obstacles, settling_m
 from .shapes import PINCH, WRAP, wide_open
 from .surface import Surface, spread_over, thinned
 from .two_hands import ARM_SPAN, palm_on_side, widths_m
@@ -73,22 +74,24 @@ def wrists_for(
 def close_fingers(hand: Hand, thing: Thing, grip: Grip) -> Grip:
     """The hand moves along its approach until it meets the thing, and the fingers close."""
     axes = rotate(grip.turn, np.eye(3))
-    scene = _scene(hand, thing, grip.wrist_m, axes, float(thing.bounds_m[0, 2]))
+    around = _obstacles(hand, thing, grip.wrist_m, axes, float(thing.bounds_m[0, 2]))
     way = axes @ grip.approach
-    moved_m = settling_m(hand, scene, grip.style, way, APPROACH_M)
+    moved_m = settling_m(hand, around, grip.style, way, APPROACH_M)
     grip = grip._replace(wrist_m=grip.wrist_m + moved_m @ axes)
-    return _with_fingers(hand, scene.moved(moved_m), grip, way)
+    return _with_fingers(hand, around.moved(moved_m), grip, way)
 
 
 def grip_of_held(hand: Hand, thing: Thing) -> Grip:
     """For a thing that lies where the hand's rest pose holds it."""
-    scene = _scene(hand, thing, hand.wrist_m, np.eye(3), -1e3)
+    around = _obstacles(hand, thing, hand.wrist_m, np.eye(3), -1e3)
     palm = hand.palm_balls_m
     style = (
-        WRAP if scene.surface.gaps_m(palm[:, :3], palm[:, 3]).min() < 0.1 * hand.length_m else PINCH
+        WRAP
+        if around.surface.gaps_m(palm[:, :3], palm[:, 3]).min() < 0.1 * hand.length_m
+        else PINCH
     )
     grip = Grip(hand.side, IDENTITY, hand.wrist_m, hand.palm, hand.relaxed, hand.relaxed, style)
-    return _with_fingers(hand, scene, grip, hand.palm)
+    return _with_fingers(hand, around, grip, hand.palm)
 
 
 def _grip(hand: Hand, ways: Ways, way: int, floor_m: float) -> Grip:
@@ -103,7 +106,9 @@ def _grip(hand: Hand, ways: Ways, way: int, floor_m: float) -> Grip:
     return Grip(hand.side, turn, wrist_m, ways.approaches[way], relaxed, relaxed, ways.style)
 
 
-def _scene(hand: Hand, thing: Thing, wrist_m: Floats, axes: Floats, floor_m: float) -> Scene:
+def _obstacles(
+    hand: Hand, thing: Thing, wrist_m: Floats, axes: Floats, floor_m: float
+) -> Obstacles:
     """The rows of `axes` are the hand's turned X, Y and Z."""
     centre_m = wrist_m + (hand.knuckles_m * hand.along + 0.15 * hand.length_m * hand.palm) @ axes
     spacing_m = SPACING * hand.length_m
@@ -112,12 +117,14 @@ def _scene(hand: Hand, thing: Thing, wrist_m: Floats, axes: Floats, floor_m: flo
     while len(points) > MOST_POINTS:
         spacing_m *= 1.25
         points = thinned(points, spacing_m)
-    return Scene(Surface.of(points), axes[:, 2], floor_m + TABLE_ROOM * hand.length_m - wrist_m[2])
+    return Obstacles(
+        Surface.of(points), axes[:, 2], floor_m + TABLE_ROOM * hand.length_m - wrist_m[2]
+    )
 
 
-def _with_fingers(hand: Hand, scene: Scene, grip: Grip, way: Floats) -> Grip:
+def _with_fingers(hand: Hand, around: Obstacles, grip: Grip, way: Floats) -> Grip:
     if not hand.fingers:
         return grip
-    closed = closed_on(hand, scene, grip.style)
-    opened = opened_for(hand, scene, grip.style, closed, -APPROACH_M * way)
+    closed = closed_on(hand, around, grip.style)
+    opened = opened_for(hand, around, grip.style, closed, -APPROACH_M * way)
     return grip._replace(opened=opened.ravel(), closed=closed.ravel())

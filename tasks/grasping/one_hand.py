@@ -65,7 +65,7 @@ def ways_to_hold(hand: Hand, region: Region, floor_m: float, from_above: float) 
         is_tall = (top_m - floor_m) / hand.length_m > TALL
         if is_tall:
             found.append(_wraps(hand, raised, rows, circle))
-        if is_tall or region.axis is not None:
+        if is_tall or region.points_m[:, 2].min() - floor_m > region.spacing_m:
             found.append(_pinches(hand, raised, rows, circle, -np.inf, 0.7))
     elif axis[2] <= 0.5 and region.points_m[:, 2].min() - floor_m > FINGER_ROOM * hand.length_m:
         downs = np.tile(circle[circle[:, 2] < -0.4], (2, 1))
@@ -168,7 +168,7 @@ def _pinches(
 ) -> Ways:
     """Between the thumb and the fingertips. A hand that cannot lays its palm on the thing."""
     length, points = hand.length_m, region.points_m - region.centre_m
-    cut = _sections(hand, region, points, rows, downs, max(0.3 * length, region.spacing_m), 0.3)
+    cut = _sections(hand, region, points, rows, downs, max(0.45 * length, region.spacing_m), 0.3)
     widths, depths = (cut.high - cut.low).T
     excess = widths / length - np.where(depths < THIN * length, THIN_SPAN, SPAN)
     costs = FINGERTIPS + SQUEEZE * (widths - widths.min()) / length

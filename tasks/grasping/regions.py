@@ -34,8 +34,8 @@ def region_of(thing: Thing, part: str | None, hand_m: float) -> Region:
     """`hand_m` is the hand's length. A thing never changes, so each answer is kept with it."""
     known, key = _known.setdefault(thing, {}), (part, hand_m if part else 0.0)
     if key not in known:
-        whole = part is None
-        known[key] = _mesh(thing.points_m, thing.triangles) if whole else _part(thing, *key)
+        mesh = thing.points_m, thing.triangles
+        known[key] = _mesh(*mesh) if part is None else _part(thing, part, hand_m)
     return known[key]
 
 

@@ -25,7 +25,8 @@ RATES = {
 }
 # From wide to narrow, how far the fingers and the thumb of a pinch have closed.
 PINCH_DEG = ((8, 70), (2, 62))
-SWAYS_RAD, STEPS = np.radians([70, 100]), 14
+STEPS = 14
+SWAYS_RAD = np.radians(np.linspace(70, 100, STEPS))
 
 
 class Pinches(NamedTuple):
@@ -54,7 +55,7 @@ def wide_open(hand: Hand, style: str) -> Floats:
 def _opposite_rad(hand: Hand) -> float:
     """The sway that brings a half-closed thumb across from the first two fingers."""
     angles = np.tile(hand.relaxed.reshape(-1, JOINTS), (STEPS, 1, 1))
-    angles[:, 0, SWAY], angles[:, 0, BASE] = np.linspace(*SWAYS_RAD, STEPS), np.radians(-60)
+    angles[:, 0, SWAY], angles[:, 0, BASE] = SWAYS_RAD, np.radians(-60)
     tips = hand.posed(angles).centres_m[:, hand.tips] @ hand.thumbward
     return float(angles[np.abs(tips[:, 0] - tips[:, 1:3].mean(axis=1)).argmin(), 0, SWAY])
 

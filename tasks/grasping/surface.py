@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...rigs.arrays import Floats, Ints, unit
+from ...rigs.arrays import Bools, Floats, Ints, unit
 
 MOST_PAIRS = 60_000  # of balls and points at once: few enough to stay in the processor's cache
 MOST_ROWS = 200  # of points across one triangle
@@ -92,7 +92,7 @@ def _filled(corners: Floats, radius: float, spacing: float) -> Floats:
 
 def _steps(
     lengths: Floats, middles: Floats, radius: float, spacing: float
-) -> tuple[Ints, Floats, Floats]:
+) -> tuple[Ints, Floats, Bools]:
     """Even steps along the stretch of each length that is within `radius` of its middle.
 
     Gives which length each step is on, how far along, and whether it is at an end.
