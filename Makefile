@@ -35,5 +35,7 @@ bench:
 	@$(IN_ENV) $(BLENDER) benchmarks/render.py
 	@$(IN_ENV) $(BLENDER) benchmarks/finger_walk.py
 	@$(IN_ENV) $(BLENDER) benchmarks/dynamic_walk.py
+	@$(IN_ENV) $(BLENDER) benchmarks/tasks.py
+	@$(IN_ENV) $(BLENDER) benchmarks/routes.py
 	@$(IN_ENV) $(BLENDER) benchmarks/tcb.py
 	@$(IN_ENV) $(BLENDER) benchmarks/clean_curves.py $(ARGS)

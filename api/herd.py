@@ -28,8 +28,9 @@ from ..scene.armature import MappedArmature, read_armature, require_armature
 from ..scene.family import Pattern
 from ..scene.footprints import refresh_footprints
 from ..scene.frames import require_range
-from ..scene.guards import interference, require_animatable, require_assignable
+from ..scene.guards import interference, require_animatable
 from ..scene.guide_reading import Setting
+from ..scene.nla import require_assignable
 from ..scene.ownership import deliver
 from ..scene.preset_format import MAX_SEED
 from ..scene.units import frames_per_second

@@ -19,9 +19,16 @@ from ..scene.controls.layout import Layout, lay_out
 from ..scene.controls.rehearsal import Rehearsal
 from ..scene.controls.transfer import Transfer, move_keys
 from ..scene.controls.wiring import Wiring, bone_of, is_transform
-from ..scene.guards import require_assignable
-from ..scene.nla import Player, is_blended, is_layer, keyed_paths, playing_strips
-from ..scene.ownership import assign, revise, stamped_hash
+from ..scene.nla import (
+    Player,
+    assign,
+    is_blended,
+    is_layer,
+    keyed_paths,
+    playing_strips,
+    require_assignable,
+)
+from ..scene.ownership import revise, stamped_hash
 from ..scene.rig_maps import read_rig_map, store_rig_map, stored_rig_map
 
 SUFFIX = " IK"

@@ -24,8 +24,7 @@ from ..scene.draft import hand_over, require_action, scratch
 from ..scene.footage import film
 from ..scene.frames import MAX_KEYS_PER_FRAME, require_range
 from ..scene.ground import ground_clearance
-from ..scene.guards import require_assignable
-from ..scene.nla import Range, playing_strips
+from ..scene.nla import Range, playing_strips, require_assignable
 from ..scene.overwrite import overwrite
 from ..scene.playback import (
     SAME_FRAME,

@@ -23,9 +23,10 @@ from ..scene.actions import Channel
 from ..scene.armature import MappedArmature, read_armature, require_armature
 from ..scene.footprints import pinned, refresh_footprints
 from ..scene.frames import MAX_FRAMES, require_first_frame, require_range
-from ..scene.guards import blending, interference, require_animatable, require_assignable
+from ..scene.guards import blending, interference, require_animatable
 from ..scene.hands import finger_channels, read_hands
 from ..scene.mouth import mouth_channels, read_mouth
+from ..scene.nla import require_assignable
 from ..scene.ownership import deliver
 from ..scene.plan_markers import mark_plan
 from ..scene.side_actions import deliver_beside
@@ -132,7 +133,7 @@ def run_tasks_steps(
     require_animatable(require_armature(armature))
     for block, _ in beside:
         require_assignable(block)
-    action = deliver(armature, "Tasks", frames, made.fill, new_action=new_action)
+    action = deliver(armature, "Tasks", frames, made.fill, new_action=new_action, tasks=True)
     deliver_beside(armature, made.key_frames, beside)
     steps = tuple(_listed(step, direction) for step in score.steps)
     mark_plan(scene, armature, [(step.first_frame, str(step)) for step in steps])
@@ -157,7 +158,7 @@ def _details(
     acted: Acted,
     fps: float,
 ) -> tuple[list[Channel], list[tuple[bpy.types.ID, list[Channel]]], tuple[Notice, ...]]:
-    """The channels of fingers and jaw, those of shape keys, and a warning if there is no mouth."""
+    """The channels of fingers and jaw, those of shape keys, and any warning about the mouth."""
     own = [
         channel
         for side, angles in acted.fingers.items()
@@ -173,7 +174,13 @@ def _details(
         return own, [], (Notice("no_mouth", None, message),)
     weights = viseme_weights(score.lines, acted.clip.times_s, fps)
     jaw, shapes = mouth_channels(armature, mapped, mouth, weights)
-    return own + jaw, shapes, ()
+    shared = (
+        f"'{armature.name}' shares the mesh '{key.user.name}', so all its users speak together. "
+        "Use Object > Relations > Make Single User > Object & Data."
+        for key, _ in shapes
+        if key.user.users - key.user.use_fake_user > 1
+    )
+    return own + jaw, shapes, tuple(Notice("shared_mouth", None, text) for text in shared)
 
 
 def _own_moves(world: World, moves: Mapping[str, Shift]) -> dict[str, Shift]:

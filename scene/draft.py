@@ -10,8 +10,8 @@ import bpy
 
 from ..errors import FootfallError
 from .actions import fcurves
-from .guards import require_assignable
-from .ownership import STAMP_KEY, assign
+from .nla import assign, require_assignable
+from .ownership import STAMP_KEY
 
 SUFFIX = " Clean"
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import FootfallError, Notice
 from .actions import STILL, fcurves
 from .key_table import key_points
-from .nla import is_layer, keyed_paths, playing_strips
+from .nla import is_layer, keyed_paths, playing_strips, require_assignable
 from .ownership import gait_player
 
 TRANSFORMS = {
@@ -16,17 +16,6 @@ TRANSFORMS = {
     for prefix in ("", "delta_")
     for channel in ("location", "rotation_euler", "rotation_quaternion", "scale")
 } | {"rotation_axis_angle"}
-
-
-def require_assignable(owner: bpy.types.ID) -> None:
-    name, animation = owner.name, owner.animation_data
-    if owner.library is not None:
-        raise FootfallError(
-            f"'{name}' is linked from a library, and cannot keep an action. "
-            "Use Object > Library Override > Make first."
-        )
-    if animation and animation.use_tweak_mode:
-        raise FootfallError(f"'{name}' is in NLA tweak mode. Leave it with Tab in the NLA editor.")
 
 
 def require_animatable(armature: bpy.types.Object) -> None:

@@ -134,3 +134,22 @@ def _neighbours(
     """The other strips of its track, or None for a strip inside a meta strip."""
     track = next((track for track in animation.nla_tracks if strip in track.strips.values()), None)
     return None if track is None else [other for other in track.strips if other != strip]
+
+
+def assign(player: Player, action: bpy.types.Action, slot: bpy.types.ActionSlot) -> None:
+    """Play an action, and see that the one it displaces stays in the file."""
+    if player.action and player.action.library is None:
+        player.action.use_fake_user = True
+    player.action = action
+    player.action_slot = slot
+
+
+def require_assignable(owner: bpy.types.ID) -> None:
+    name, animation = owner.name, owner.animation_data
+    if owner.library is not None:
+        raise FootfallError(
+            f"'{name}' is linked from a library, and cannot keep an action. "
+            "Use Object > Library Override > Make first."
+        )
+    if animation and animation.use_tweak_mode:
+        raise FootfallError(f"'{name}' is in NLA tweak mode. Leave it with Tab in the NLA editor.")

@@ -9,10 +9,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .actions import Digests, fcurves, keys_digest, strips
+from .action_hash import keys_hash
+from .actions import Digests, fcurves, strips
 from .key_table import key_points
-from .nla import Player, Range, add_under_layers, can_refit, is_layer, playing_strips, refit
+from .nla import Player, Range, add_under_layers, assign, can_refit, is_layer, playing_strips, refit
+from .plan_markers import mark_plan
 from .record import RECORD_KEY
+from .side_actions import deliver_beside
 
 STAMP_KEY, STAMP_VERSION = "footfall_stamp", 1
 # A retake of an edited action holds the animator's keys beside ours. Its hash goes under this
@@ -30,10 +33,12 @@ def deliver(
     *,
     new_action: bool,
     performed: bool = False,
+    tasks: bool = False,
 ) -> bpy.types.Action:
     """Have `fill` write Footfall's last untouched action on this armature, or else a new one.
 
     What the animator `performed` cannot be generated again, so it counts as edited from the start.
+    When anything else is written over `tasks`, the keys and markers that went with them go too.
     """
     animation = armature.animation_data or armature.animation_data_create()
     action = None if new_action else _rewritable(armature, frames)
@@ -48,6 +53,9 @@ def deliver(
     else:
         old_range, given_name = tuple(action.frame_range), action[STAMP_KEY]["name"]
         action.pop(RECORD_KEY, None)
+        if action[STAMP_KEY].get("tasks") and not tasks:
+            deliver_beside(armature, np.empty(0), [])
+            mark_plan(bpy.context.scene, armature, [])
         digests = fill(action)
         if action.name == given_name:  # a name of the animator's choosing stays
             action.name = name
@@ -57,6 +65,8 @@ def deliver(
             if player != animation:
                 refit(animation, player, old_range, frames)
     _stamp(armature, action, given_name, {"hash": "" if performed else keys_hash(action, digests)})
+    if tasks:
+        action[STAMP_KEY]["tasks"] = True
     return action
 
 
@@ -88,14 +98,6 @@ def revise(
     hashes = {"hash": ""} | {"hash" if all_ours else RETAKE_HASH: keys_hash(action, {})}
     _stamp(armature, action, given_name, hashes)
     return action
-
-
-def assign(player: Player, action: bpy.types.Action, slot: bpy.types.ActionSlot) -> None:
-    """Play an action, and see that the one it displaces stays in the file."""
-    if player.action and player.action.library is None:
-        player.action.use_fake_user = True
-    player.action = action
-    player.action_slot = slot
 
 
 def gait_player(armature: bpy.types.Object, frames: Range | None = None) -> Player | None:
@@ -225,22 +227,3 @@ def _stamp_of(action: bpy.types.Action | None) -> Any:
 def _serial(action: bpy.types.Action | None) -> int:
     """Counts up as Footfall writes actions; 0 for one that this version did not write."""
     return int(_stamp_of(action).get("serial", 0))
-
-
-def keys_hash(action: bpy.types.Action, known: Digests) -> str:
-    """Stored in .blend files: a change to what goes in needs a new `STAMP_VERSION`."""
-    markers = sorted((marker.frame, marker.name) for marker in action.pose_markers)
-    manual_range = action.use_frame_range and (*action.frame_range, action.use_cyclic)
-    digest = hashlib.sha256(repr((len(action.slots), markers, manual_range)).encode())
-    for curve in sorted(fcurves(action), key=lambda curve: (curve.data_path, curve.array_index)):
-        channel = curve.data_path, curve.array_index
-        modifiers = map(_modifier_state, curve.modifiers)
-        state = (*channel, curve.mute, curve.lock, curve.extrapolation, *modifiers)
-        digest.update(repr(state).encode() + (known.get(channel) or keys_digest(curve)))
-    return digest.hexdigest()
-
-
-def _modifier_state(modifier: bpy.types.FModifier) -> list[object]:
-    cycling = ("mode_before", "mode_after", "cycles_before", "cycles_after")
-    settings = ("type", "mute", "use_restricted_range", "use_influence", *cycling)
-    return [getattr(modifier, setting, None) for setting in settings]

@@ -12,8 +12,7 @@ from ..rigs.arrays import Bools, Floats
 from .actions import fcurves
 from .controls.wiring import is_transform
 from .key_table import LINEAR, is_stepped, key_points, read_table
-from .nla import Range, keyed_paths, playing_strips
-from .ownership import assign
+from .nla import Range, assign, keyed_paths, playing_strips
 from .sampling import scrubbing
 
 SAME_FRAME = 0.01

@@ -14,10 +14,10 @@ import bpy
 import numpy as np
 
 from ..rigs.arrays import Floats
+from .action_hash import keys_hash
 from .actions import Channel, fcurves, write_keys
-from .guards import require_assignable
 from .key_table import HANDLE_TYPES, POINTS, read_table, set_slopes, sided_slopes, write_table
-from .ownership import assign, keys_hash
+from .nla import assign, require_assignable
 
 SIDE_KEY, VERSION = "footfall_beside", 1
 SAME = 1e-5  # keys are single precision, and those of a still channel are rounded

@@ -110,6 +110,8 @@ class Actor:
         if journey.end_s > journey.start_s:
             self.score.journeys.append(journey)
         self.stand, self.clock_s, self.settled_s = journey.end, journey.arrive_s, journey.end_s
+        if how.get("seconds") is not None:  # the next command keeps to the script's own time
+            self.clock_s = journey.end_s
         return journey
 
     def bend(self, times_s: Sequence[float], postures: Sequence[Floats]) -> None:

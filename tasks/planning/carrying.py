@@ -23,10 +23,11 @@ from .sites import ahead, shifted_grip
 
 INWARD_RAD = np.radians(14)  # one hand carries a little across the body
 ELBOW = np.array([0.17, 0.1, -1.0])  # which way a left upper arm hangs
-BELLY, THIGH = 0.15, 0.22  # in hip heights: how far before and beside the hips the body ends
+WAIST = 0.93  # in hip heights
+BELLY, THIGH = 0.165, 0.22  # in hip heights: how far before and beside the hips the body ends
 # In hip heights: the room over a counter, the least that one is below the shoulders to be passed
 # over, and a journey that leaves one behind.
-PASSING, HIGHEST, FAR = 0.05, 0.2, 1.5
+PASSING, HIGHEST, FAR = 0.05, 0.12, 1.5
 # For an adult: a change of height, and how long it keeps its height after and before a counter.
 SHIFTING_S, LEAVING_S, NEARING_S = 0.8, 1.3, 0.9
 COUNTERPOISE, MOST_LEAN_RAD = 0.6, np.radians(14)
@@ -55,7 +56,12 @@ def carried(actor: Actor, held: Held) -> Site:
         wrist_m += side(lead.side) * max(THIGH * hip_m - inner_m, 0) * X
     level_m = np.linalg.norm((wrist_m - shoulder_m)[:2])
     deepest_m = np.sqrt(max((0.93 * arm.length_m) ** 2 - level_m**2, 0))
-    wrist_m[2] = max(wrist_m[2], shoulder_m[2] - deepest_m) + held.raised_m
+    lowest_m = shoulder_m[2] - deepest_m
+    if not is_single:  # above the thighs, as they swing
+        lowest_m = max(
+            lowest_m, min(WAIST * hip_m - offsets_m[:, 2].min(), shoulder_m[2] - upper_m)
+        )
+    wrist_m[2] = max(wrist_m[2], lowest_m) + held.raised_m
     shift = Shift(turn, wrist_m - rotate(turn, lead.wrist_m))
     return Site(tuple(shifted_grip(g, shift) for g in held.grips), 0.0, thing.shifted(shift), shift)
 
@@ -77,10 +83,11 @@ def carry_marks(actor: Actor, held: Held) -> dict[str, Mark]:
 def rise_to_pass_m(actor: Actor, held: Held, reach: Reach) -> float:
     """How far above its usual height it must be carried, to be over where it lies in a reach."""
     lies_m = reach.site.thing.bounds_m[0, 2] - reach.stand.place_m[2]
-    if lies_m > reach.joints.shoulder[2] - HIGHEST * actor.rig.hip_height_m:
+    lies_m += actor.seated.posture[1] if actor.seated else 0
+    shoulder_m = actor.rig.skeleton.head(actor.arms[held.grips[0].side].bones[0])
+    if lies_m > shoulder_m[2] - HIGHEST * actor.rig.hip_height_m:
         return 0.0
     usual_m = carried(actor, replace(held, raised_m=0.0)).thing.bounds_m[0, 2]
-    usual_m -= actor.seated.posture[1] if actor.seated else 0
     return max(lies_m + PASSING * actor.rig.hip_height_m - usual_m, 0)
 
 

@@ -43,7 +43,7 @@ def go_to(actor: Actor, command: Command, following: Command | None) -> None:
     carry_along(actor, journey, reaches[journey.goal] if reaches else None)
     if thing.is_actor:
         actor.glance(thing, max(start_s, journey.arrive_s - NEARING_S), journey.end_s, 0.9)
-    actor.note(command, journey.start_s, journey.arrive_s)
+    actor.note(command, journey.start_s, actor.clock_s)
 
 
 def come_from(actor: Actor, command: Command, *, is_first: bool) -> None:
@@ -86,7 +86,7 @@ def turn_to(actor: Actor, command: Command, *, implied: bool = False) -> None:
     journey = actor.travel(goals, seconds=None if implied else command.seconds)
     actor.glance(thing, start_s - 0.1, journey.end_s, 0.75)
     fields = {"verb": "turn", "target": thing.name} if implied else {}
-    actor.note(command, journey.start_s, journey.arrive_s, **fields)
+    actor.note(command, journey.start_s, actor.clock_s, **fields)
 
 
 def _working_stands(

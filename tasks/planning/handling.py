@@ -146,7 +146,9 @@ def _lowness(actor: Actor, reach: Reach) -> float:
 
 
 def _easy_s(actor: Actor, reach: Reach) -> float:
-    return actor.tempo * (REACH_S + BENDING_S * _lowness(actor, reach))
+    over_m = reach.joints.wrist[2] - reach.joints.shoulder[2]
+    highness = np.clip(0.4 + over_m / actor.arms[reach.site.grips[0].side].length_m, 0, 1)
+    return actor.tempo * (REACH_S + BENDING_S * max(_lowness(actor, reach), 0.7 * float(highness)))
 
 
 def _moments(actor: Actor, reach: Reach, parts_s: list[float]) -> list[float]:
