@@ -36,7 +36,7 @@ class Trail(NamedTuple):
     place_m: Keyed  # (keys, 3)
     yaw_rad: Keyed  # at the same times, unwrapped; 0 where its -Y axis points along -Y
     exact: bool = False  # planned for this body: smooth already, and facing as it means to
-    arm_swing: Keyed | None = None  # a factor, for where there is little room
+    freedom: Keyed | None = None  # a factor on the swing of arms or a long neck, in a tight place
 
 
 class Jump(NamedTuple):
@@ -139,6 +139,10 @@ class Direction:
     # Two or more, of each foot in turn. They take the place of the gaits, speed, jumps and pins.
     treads: tuple[Tread, ...] = ()
     carried: Carried | None = None  # takes the place of those, and of the guide too
+
+    @property
+    def exact_trail(self) -> Trail | None:
+        return self.guide if isinstance(self.guide, Trail) and self.guide.exact else None
 
     def frame(self, time_s: float) -> int:
         """The nearest frame within the performance, for messages."""

@@ -116,8 +116,8 @@ def plan_course(
     """`effort` is a factor on the speed, by distance along the guide. From the start of each
     flight to its end, the speed holds."""
     guide, slowed = direction.guide, np.zeros(len(times_s), bool)
-    if isinstance(guide, Trail) and guide.exact:
-        place, heading = guide.place_m.at(times_s)[:, :2], guide.yaw_rad.at(times_s)
+    if trail := direction.exact_trail:
+        place, heading = trail.place_m.at(times_s)[:, :2], trail.yaw_rad.at(times_s)
         return Course(rig, times_s, place, heading, distances_along(place), slowed, ())
     if isinstance(guide, Trail) and (moves(rig, guide) or direction.speed_m_s is None):
         place, heading, notices = _follow(rig, direction, guide, times_s)

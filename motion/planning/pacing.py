@@ -10,7 +10,7 @@ from ...cpg.gaits import LIMP
 from ...curves.filters import blur, dilate, envelope
 from ...errors import Notice
 from ...rigs.arrays import Floats
-from ..direction import Direction, Trail
+from ..direction import Direction
 from ..stride import SAMPLES_PER_TICK, Scale, natural_speed_m_s, natural_stride, style_of
 from .changes import Schedule
 from .course import Course
@@ -75,7 +75,7 @@ def plan_pacing(direction: Direction, course: Course, schedule: Schedule, relief
     across = course.sideways_m_s / (SIDEWAYS_STANCE * rig.hip_height_m)
     around = np.abs(course.rate(course.heading_rad)) / TURNING_STANCE
     stances_hz = np.maximum(lengthwise, np.maximum(across, around))
-    if isinstance(direction.guide, Trail) and direction.guide.exact:
+    if direction.exact_trail:
         closing = envelope(course.standing * 1.0, 1.5 * SAMPLES_PER_TICK)
         hz = np.maximum(hz, closing / (CLOSING_STRIDE[rig.map.kind] * Scale.of(rig).tick_s))
     # Quick short steps still need time in the air.

@@ -12,7 +12,6 @@ from ...rigs.rig import Rig
 from ...rigs.rig_map import ARM_ROLES
 from ...rigs.rotations import X, Y, Z, about, attitude, between, multiply
 from ...rigs.skeleton import BonePose, Skeleton
-from ..direction import Trail
 from ..stepping.idle import SWISH
 from ..stride import Scale, style_of
 from ..style import side
@@ -130,7 +129,7 @@ def _tail_elevations(rig: Rig) -> tuple[Floats, Floats]:
 def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
     rig, style, posture = cue.score.rig, cue.style, cue.posture
     skeleton, posed = rig.skeleton, dict[str, BonePose]()
-    guide = cue.score.plan.direction.guide
+    trail = cue.score.plan.direction.exact_trail
     poses = style_of(rig).leap.arms.items()
     leaping = {part: cue.score.leaps.pose_deg(keys, cue.times_s) for part, keys in poses}
     for arm, roles in rig.map.arm_roles.items():
@@ -141,8 +140,8 @@ def pose_arms(cue: Cue, trunk: Trunk) -> dict[str, BonePose]:
         )
         # Steps back or aside need little counterweight.
         swing *= 0.3 + 0.7 * cue.spot.forwardness.clip(0)
-        if isinstance(guide, Trail) and guide.arm_swing:
-            swing, bend = guide.arm_swing.at(cue.times_s) * np.array([swing, bend])
+        if trail and trail.freedom:
+            swing, bend = trail.freedom.at(cue.times_s) * np.array([swing, bend])
         guard = posture * style.amount(f"spare_{arm}.guard")
         swing *= 1 - guard
         bend += GUARD_ELBOW_DEG * guard

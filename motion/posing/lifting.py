@@ -20,6 +20,8 @@ NEAR_PRINT = 0.25
 # In hip heights: the least clearance, however low the step is set; the lift of a step back or
 # aside; and the most that a foot is lifted other than by folding the leg.
 LEAST_CLEARANCE, PICKED_UP, NEAR_LIFT = 0.011, 0.06, 0.06
+# The clearance on an exact trail, whose tight turns roll a sole onto its edge.
+TURNING_CLEARANCE = 0.022
 # How readily each joint turns to lift the foot.
 LIFTING_EASE = {"upper": 0.4, "lower": 1.0, "cannon": 1.0, "pastern": 1.0}
 GIVING_RAD = 1.3  # how far a joint that is straight under load gives in the air
@@ -29,6 +31,8 @@ def floor_m(leg: Leg, moments: Moments, apart_m: Floats | float = 0.0) -> Floats
     """The least height for a foot that is this far along the ground from its nearer print."""
     cue, progress = moments.cue, moments.progress
     usual = cue.style.of(lambda look: look.style.leg(leg.name).clearance)
+    if cue.score.plan.direction.exact_trail:
+        usual = usual.clip(TURNING_CLEARANCE)
     clearance = np.maximum(usual * cue.control("step_height"), LEAST_CLEARANCE)
     clearance *= leg.rig.hip_height_m
     # Only the sole's middle line is tried, and on a slope its edge is nearer the ground.

@@ -32,6 +32,9 @@ def plan_gaze(plan: Plan, idle: Idle) -> Signal:
     fidget, slope = idle.at(times_s), plan.route.at(times_s).slope
     pitch = NOD_RAD * fidget.nod - SLOPE_NOD * np.arctan(slope)
     yaw = MOST_LEAD_RAD * np.tanh(lead / MOST_LEAD_RAD) + GLANCE_RAD * fidget.glance
+    trail = plan.direction.exact_trail
+    if trail and trail.freedom and rig.map.kind == "quadruped":
+        yaw *= trail.freedom.at(times_s)
 
     if (target := plan.direction.look_at_m) is not None:
         eye = course.place_m - head[1] * ahead(course.heading_rad) * 0.7

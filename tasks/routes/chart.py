@@ -15,13 +15,14 @@ from ...motion.planning.relief import TALLEST_STEP
 from ...rigs.arrays import Bools, Complexes, Floats, Ints
 from ...rigs.rig import Rig
 from ..world import Thing
-from .land import Land, levels_m, read_land
+from .land import RISER, Land, levels_m, read_land
 from .obstacles import NO_MARKS, Marks, covers, joined, mark_tile
 from .outline import BANDS, Outline
 from .plane import flat, raised
 
 CELLS = 32  # along a tile's side
 AT_ONCE = 24  # places that are measured against the same marks
+NEIGHBOURS = (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)
 THE_GROUND = "a hole, a drop or a steep slope in the ground"
 
 Tile = tuple[int, int]
@@ -35,6 +36,7 @@ class Atlas:
     outline: Outline
     ground: Ground | None
     near_m: float = 0.0  # the height at which to look for ground that adjoins none that is known
+    from_above: bool = False  # whether all of it is looked for from that height, down
     lands: dict[Tile, Land] = field(default_factory=dict)
     drawn: dict[Tile, tuple[list[Thing], Marks]] = field(default_factory=dict)
     boxes: dict[Thing, Floats] = field(default_factory=dict)  # (2, 3, triangles)
@@ -53,12 +55,16 @@ class Atlas:
     def land(self, tile: Tile) -> Land | None:
         if self.ground is not None and tile not in self.lands:
             corner, near_m = complex(*tile) * self.side_m, self.near_m
-            for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)):
-                if beside := self.lands.get((tile[0] + x, tile[1] + y)):
-                    middle = np.array([corner + self.side_m * (0.5 + 0.5j)])
-                    near_m = float(beside.heights_at(middle)[0])
-                    break
-            self.lands[tile] = read_land(self.rig, self.ground, corner, self.side_m, near_m)
+            known = (self.lands.get((tile[0] + x, tile[1] + y)) for x, y in NEIGHBOURS)
+            beside = [land for land in known if land]
+            if beside and not self.from_above:
+                near_m = float(
+                    beside[0].heights_at(np.array([corner + self.side_m * (0.5 + 0.5j)]))[0]
+                )
+            land = read_land(self.rig, self.ground, corner, self.side_m, near_m, self.from_above)
+            for other in beside:
+                land = land.fenced_from(other, RISER * self.rig.hip_height_m)
+            self.lands[tile] = land
         return self.lands.get(tile)
 
     def marks(self, tile: Tile, things: list[Thing]) -> Marks:
@@ -165,7 +171,7 @@ class Chart:
         rig, places = self.atlas.rig, flat(places_m)
         if self.atlas.ground is None:
             return np.ones(len(places), bool)
-        levels = levels_m(rig, self.atlas.ground, places, places_m[:, 2])
+        levels = levels_m(rig, self.atlas.ground, places, places_m[:, 2], below=False)
         firm = np.abs(levels - places_m[:, 2]) < TALLEST_STEP * rig.hip_height_m
         for land, on in self._lands_under(places):
             firm[on] &= land.is_walkable(places[on])

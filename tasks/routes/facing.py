@@ -24,7 +24,8 @@ PIVOTING = {"biped": 0.95, "quadruped": 0.7}  # of the fastest turn on the spot
 AWKWARD = 0.4  # how much worse than its time it is to go backward
 # In seconds, for each cell or heading that is passed: with no margin left, and touching.
 CRAMPED, TOUCHING = 0.4, 1000.0
-GRAZE = 0.3  # of the margin: the error of the outline and the marks
+# In margins: the gap that is kept wherever the ends allow, and the error of outline and marks.
+KEPT, GRAZE = {"biped": 0.3, "quadruped": 0.8}, 0.3
 
 
 class Way(NamedTuple):
@@ -60,17 +61,18 @@ def faced(
     moves = along[-1] > 1e-6
     bearings = heading_of(np.gradient(places)) if moves else np.full(len(places), first_rad)
     bearings, askew = np.unwrap(bearings), wrapped(math.tau / HEADINGS * np.arange(HEADINGS))
-    gaps = chart.gaps_m(places, bearings[:, None] + askew, 2 * margin + girth_m)
+    gaps = chart.gaps_m(places, bearings[:, None] + askew, 3 * margin + girth_m)
 
     # Whatever an end is already touching, it may touch for a step or two; and a load is held in.
     ends_rad = np.array([[first_rad], [np.nan_to_num(last_rad)]])
-    ends_m = chart.gaps_m(places[[0, -1]], ends_rad, margin)[:, 0].clip(max=0)
+    kept_m = KEPT[rig.map.kind] * margin
+    ends_m = chart.gaps_m(places[[0, -1]], ends_rad, kept_m)[:, 0] - kept_m
     ends_m[1] *= not math.isnan(last_rad)
 
     def allowed_m(along: Floats) -> Floats:
         apart = np.array([along, along[-1] - along]) / outline.walking_m
         load = girth_m * (apart.min(axis=0) - 1 - girth_m / outline.walking_m).clip(0, 1)
-        return np.asarray(load + (ends_m[:, None] * (2 - apart).clip(0, 1)).min(axis=0))
+        return np.asarray(kept_m + load + (ends_m[:, None] * (2 - apart).clip(0, 1)).min(axis=0))
 
     gaps -= allowed_m(along)[:, None]
     tolls = CRAMPED * (1 - gaps / (2 * margin)).clip(0) ** 2 + TOUCHING * (gaps < -GRAZE * margin)
@@ -91,7 +93,7 @@ def faced(
         smooth = blur(poses, reach, trend=True)
         smooth[[0, -1]] = poses[[0, -1]]
         line = flat(smooth)
-        left = chart.gaps_m(line, smooth[:, 2:], 2 * margin + girth_m)[:, 0]
+        left = chart.gaps_m(line, smooth[:, 2:], 3 * margin + girth_m)[:, 0]
         left -= allowed_m(along_m(line))
         if left.min() >= -GRAZE * margin:
             return Way(line, smooth[:, 2], left.clip(0, 2 * margin), float(marks[1]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -66,11 +67,23 @@ class Navigator:
         pacer = Pacer(self.rig, self.outline, gait, min(max(pace, LEAST_PACE), fastest))
         wanted = Goals.of(goals, costs_m)
         errand = Errand(chart, moving, pacer, start, wanted, start_s, seconds, until_s, girth_m)
-        timed, goal = errand.planned()
+        try:
+            timed, goal = errand.planned()
+        except FootfallError:
+            if world.ground is None:
+                raise
+            # The map may be of another storey: from below, a floor is a ceiling and stairs a wall.
+            top_m = max(start.place_m[2], wanted.places_m[:, 2].max())
+            atlas = Atlas(self.rig, self.outline, world.ground, float(top_m), from_above=True)
+            if not (chart := Chart(atlas, chart.things)).on_ground(start.place_m[None])[0]:
+                raise
+            timed, goal = replace(errand, chart=chart).planned()
 
         places, headings = flat(timed.poses), timed.poses[:, 2]
         along, heights = along_m(places), chart.heights_m(places)
-        last_m = self.grounded(world, raised(places[-1:], heights[-1:])[0])
+        last_m = self.grounded(
+            world, raised(places[-1:], heights[-1:] + self.rig.hip_height_m / 2)[0]
+        )
         share = along / along[-1] if along[-1] else np.zeros(len(along))
         heights += (1 - share) * (start.place_m[2] - heights[0]) + share * (last_m[2] - heights[-1])
         poses = np.column_stack([raised(places, heights), headings])
@@ -137,12 +150,13 @@ class Navigator:
         """The map of the level that this place is on."""
         things = [t for t in world.things.values() if t.track is None and _blocks(t)] + parked
         atlas, place = self._chart.atlas, flat(from_m[None])
-        land = atlas.lands.get(atlas.tile_of(complex(place[0])))
-        elsewhere = land and abs(land.heights_at(place)[0] - from_m[2]) > self.rig.height_m
-        if atlas.ground != world.ground or elsewhere:
+        if atlas.ground != world.ground:
             atlas = Atlas(self.rig, self.outline, world.ground)
         atlas.near_m = float(from_m[2])
-        atlas.land(atlas.tile_of(complex(place[0])))
+        land = atlas.land(tile := atlas.tile_of(complex(place[0])))
+        if land and abs(land.heights_at(place)[0] - from_m[2]) > self.rig.height_m:
+            atlas = Atlas(self.rig, self.outline, world.ground, atlas.near_m)
+            atlas.land(tile)
         if atlas is not self._chart.atlas or things != self._chart.things:
             self._chart = Chart(atlas, things)
         return self._chart

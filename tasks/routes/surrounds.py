@@ -24,7 +24,7 @@ MOST_EDGES, MOST_SCREENS = 6_000, 20_000
 
 def stands_round(chart: Chart, thing: Thing) -> list[Stand]:
     """`thing` is where it will be, and is on the chart if it blocks."""
-    rig, outline, hip = chart.atlas.rig, chart.outline, chart.atlas.rig.hip_height_m
+    outline, hip = chart.outline, chart.atlas.rig.hip_height_m
     centre = flat(thing.centre_m[None])
     floor_m = float(_grounded(chart, centre, thing.bounds_m[0, 2])[0, 2])
     if thing.is_ground or not (len(thing.triangles) or thing.is_actor):

@@ -136,10 +136,10 @@ class Pacer:
         least_s, most_s = duration_s(fast), duration_s(slow)
         if not least_s <= seconds <= most_s:
             other = "a faster" if seconds < least_s else "a slower"
+            least_s, most_s = math.ceil(10 * least_s) / 10, math.floor(10 * most_s) / 10
             raise FootfallError(
-                f"That takes from {math.ceil(10 * least_s) / 10:g} to {math.floor(10 * most_s) / 10:g}"
-                f" s at a {self.gait.replace('_', ' ')}, so it cannot be done in {seconds:.3g} s. "
-                f"Change the time, or choose {other} gait."
+                f"That takes from {least_s:g} to {most_s:g} s at a {self.gait.replace('_', ' ')}, "
+                f"so it cannot be done in {seconds:.3g} s. Change the time, or choose {other} gait."
             )
         for _ in range(16):
             middle = math.sqrt(slow * fast)

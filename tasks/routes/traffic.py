@@ -75,7 +75,8 @@ class Mover:
         own = self.track.at(np.linspace(first_s, last_s, 9))
         places = flat(own)[:, None] + np.exp(1j * own[:, 3:]) * _corners(self._extents_m)
         rim = _corners(extents_m(places.ravel(), SIDES) + room_m)
-        low, high = own[:, 2].min() - self._half_height_m, own[:, 2].max() + self._half_height_m
+        low = float(own[:, 2].min()) - self._half_height_m
+        high = float(own[:, 2].max()) + self._half_height_m
         count = len(rim)
         a, b = np.arange(count), (np.arange(count) + 1) % count
         faces = (a, b, b + count), (a, b + count, a + count), (0 * a, b, a)

@@ -7,18 +7,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...curves.filters import envelope, runs
+from ...curves.filters import dilate, envelope, runs
 from ...curves.keyed import Keyed
 from ...motion.controls import Controls
 from ...motion.direction import Direction, Trail
 from ...motion.planning.changes import HALF_CHANGE
+from ...motion.planning.line import ahead
 from ...motion.stride import SAMPLES_PER_TICK, Scale, speed_range_m_s
 from ...rigs.rig import Rig
 from ..world import Stand, World
 from .journey import Journey
 
 # What is left of each movement where there is no room for it.
-HELD_IN = {"arm_swing": 0.1, "step_height": 0.15, "lean": 0.1, "spine": 0.4}
+HELD_IN = {"freedom": 0.1, "lean": 0.1, "spine": 0.4, "tail": 0.3}
+# A low step keeps the knee in, but would scuff in a full stride: so it is for these speeds down.
+LOW_STEP, SHUFFLING = 0.15, (0.12, 0.22)
 
 
 def direction_for(
@@ -55,8 +58,11 @@ def direction_for(
             early_s = max(times_s[first + begins] - HALF_CHANGE * scale.tick_s, gaits[-1][0])
             late_s = max(times_s[first + ends] - HALF_CHANGE * scale.tick_s, early_s)
             gaits += [(float(early_s), journey.gait), (float(late_s), "auto")]
-    cramped = envelope(cramped, SAMPLES_PER_TICK)
-    held = {name: Keyed(times_s, 1 - (1 - least) * cramped) for name, least in HELD_IN.items()}
+    tight = envelope(cramped, SAMPLES_PER_TICK)
+    held = {name: Keyed(times_s, 1 - (1 - least) * tight) for name, least in HELD_IN.items()}
+    onward = (np.gradient(places[:, :2], scale.step_s, axis=0) * ahead(headings)).sum(axis=1)
+    slow = np.interp(dilate(onward / scale.speed_m_s, SAMPLES_PER_TICK / 2), SHUFFLING, (1, 0))
+    held["step_height"] = Keyed(times_s, 1 - (1 - LOW_STEP) * tight * slow)
     trail = Keyed(times_s, places), Keyed(times_s, headings)
     return Direction(
         first_frame=first_frame,
@@ -64,7 +70,7 @@ def direction_for(
         duration_s=duration_s,
         gaits=tuple(gaits),
         controls=Controls(seed=seed),
-        guide=Trail("The route", *trail, exact=True, arm_swing=held.pop("arm_swing")),
+        guide=Trail("The route", *trail, exact=True, freedom=held.pop("freedom")),
         keyed=held,
         ground=world.ground,
     )

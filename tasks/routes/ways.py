@@ -118,10 +118,8 @@ def _possible(chart: Chart, start: Stand, goals: Goals, apart_m: Floats) -> tupl
             "one journey. Go by way of nearer places, or check the scene's units."
         )
     if not room_at(chart, Goals.of([start]), START_DEPTH * hip)[0][0]:
-        raise FootfallError(
-            f"The character cannot set off, because it stands in {_occupant(chart, start.place_m)}. "
-            "Move the two apart."
-        )
+        thing = _occupant(chart, start.place_m)
+        raise FootfallError(f"The character stands in {thing}, and cannot set off. Move it clear.")
     fits, headings = within.copy(), goals.headings_rad.copy()
     near = Goals(*(values[within] for values in goals))
     fits[within], headings[within] = room_at(chart, near, GOAL_DEPTH * hip)
@@ -129,9 +127,9 @@ def _possible(chart: Chart, start: Stand, goals: Goals, apart_m: Floats) -> tupl
     turned = np.nan_to_num(wrapped(goals.headings_rad - start.heading_rad))
     fits |= (apart_m < 1e-6) & (np.abs(turned) < 1e-6)
     if not fits.any():
+        thing = _occupant(chart, goals.places_m[nearest])
         raise FootfallError(
-            f"There is no room to stand there, because of {_occupant(chart, goals.places_m[nearest])}"
-            ". Make room, or choose another place."
+            f"There is no room to stand there, because of {thing}. Choose another place."
         )
     return fits, headings
 

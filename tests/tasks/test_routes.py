@@ -317,6 +317,29 @@ def test_terrain_is_followed_round_a_hole_and_up_the_gentle_side(scene, soles):
         navigator.go(world, HOME, [stand(1, -2)], 0)
 
 
+def test_stairs_lead_up_to_a_deck_that_can_also_be_walked_under(scene):
+    armature, mesh = api.add_character("human"), bpy.data.meshes.new("House")
+    steps = [Box(complex(2, -3.14 - 0.28 * n), 0.6 + 0.14j, 0.18 * (n + 1)) for n in range(14)]
+    boxes = [Box(0j, 10 + 20j, 0, bottom_m=-0.2), Box(-8.9j, 4 + 2j, 2.52, bottom_m=2.3), *steps]
+    points = np.vstack([box.thing("").points_m for box in boxes])
+    faces = np.vstack([rooms.TRIANGLES + 8 * n for n in range(len(boxes))])
+    mesh.from_pydata(points.tolist(), [], faces.tolist())
+    scene.collection.objects.link(house := bpy.data.objects.new("House", mesh))
+    mapped = read_armature(armature)
+    world = World({}, ground_rays(house, armature, mapped))
+    stands = [HOME, stand(-2, -9, z=2.52), HOME, stand(-2, -9)]
+    journeys = through(Navigator(mapped.rig), world, stands)
+    times_s = np.arange(0, journeys[-1].end_s + 1, 0.25)
+    direction = direction_for(
+        mapped.rig, world, HOME, journeys, first_frame=1, fps=24, duration_s=times_s[-1], seed=0
+    )
+    shot = finish(shoot(mapped.rig, direction, times_s))
+    assert not shot.warnings
+    for journey in journeys:
+        reached = shot.clip.travel_m[np.searchsorted(times_s, journey.end_s)]
+        assert reached == pytest.approx(journey.end.place_m, abs=0.01)
+
+
 def test_two_hundred_metres_round_a_long_wall(navigator):
     boxes, goal = [Box(-100j, 25 + 0.2j, 3), Box(20 - 150j, 8 + 8j, 20)], stand(0, -200)
     (journey,) = through(navigator, world_of(boxes), [HOME, goal])
