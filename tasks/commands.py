@@ -9,6 +9,7 @@ from ..errors import FootfallError
 
 VERBS = ("go", "turn", "look", "wait", "pick", "put", "place", "sit", "stand", "say")
 RELATIONS = ("against", "coplanar", "fits")
+MOST_RELATIONS = 8
 
 
 class Arrival(NamedTuple):

@@ -14,12 +14,11 @@ import numpy as np
 from ..errors import FootfallError
 from ..rigs.arrays import Floats, unit
 from ..rigs.rotations import IDENTITY, Z, about, angle_rad, between, from_matrix, multiply, rotate
-from .commands import Relation
+from .commands import MOST_RELATIONS, Relation
 from .features import cylinder_of, face_of, flats
 from .settling import Joint, Settled, settle
 from .world import Shift, Thing, World
 
-MOST_RELATIONS = 8
 SLACK_M, SLACK_RAD = 1e-3, np.radians(1)
 LOOSE_FIT = 1.03  # a shaft may be this much wider than its hole, as facets make it seem
 M_PER_RAD = 1.0  # how a turn counts against a move, between two ways to do it

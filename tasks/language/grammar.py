@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 from ...cpg.gaits import GAIT_NUMBERS
 from ...errors import brief, did_you_mean
-from ..commands import Arrival, Command, Relation
+from ..commands import MOST_RELATIONS, Arrival, Command, Relation
 from . import verbs
 from .line import Found, Line, words
 from .nouns import Nouns
 from .verbs import as_in
 from .wording import worded
 
-MOST_RELATIONS = 12
 Fields = dict[str, Any]
 
 _OPENING = re.compile(r"\s*(?:[-*\u2022]\s+|\d+[.)]\s*)?(?:(?:and\s+)?then\b[\s,]*)?", re.I)

@@ -60,7 +60,7 @@ def test_nothing_pops_and_the_feet_stay_put(actor, scene, soles, evaluated):
     above = [
         not {b.name for b in (bone, *bone.parent_recursive)} & legs for bone in actor.pose.bones
     ]
-    heads = evaluated(actor, range(first, last + 1))[:, above, :3, 3]
+    heads = evaluated(actor, range(first, last + 1))[..., :3, 3][:, above]
     # A jump of 5 cm between two frames would read 29.
     assert np.linalg.norm(np.diff(heads, 2, axis=0), axis=-1).max() * 24**2 < 25
     measured = soles.measure(actor, 2, frames=(first, last))
