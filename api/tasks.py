@@ -111,7 +111,11 @@ def run_tasks_steps(
 
     frames = require_range((first, first + max(math.ceil(score.duration_s * fps - 1e-6), 1)))
     output.keyed_times(frames)
-    timing = {"first_frame": first, "fps": fps, "duration_s": (frames[1] - first) / fps}
+    timing: dict[str, Any] = {
+        "first_frame": first,
+        "fps": fps,
+        "duration_s": (frames[1] - first) / fps,
+    }
     direction = direction_for(rig, world, score.start, score.journeys, seed=seed, **timing)
     shot = yield from stage(shoot_frames(mapped, direction, frames, output), 0.4, 0.7)
     acted = act(rig, hands, score, shot.clip)

@@ -20,12 +20,13 @@ from ..world import Shift
 from .arm import Arm
 from .clearing import detour, held_off_m, swell
 from .figure import Figure
-from .posture import knee
+from .posture import hips_m, knee
 from .score import HOME, Mark, Move
 from .turning import angle_about, least_jerk, partway, within
 
 TIED = 0.3  # the share of a move in which the hand is still tied to a fixed mark
 TURNED = 0.75  # and that in which it turns, away from the fixed mark
+DIP = 0.3  # in arm lengths, the most that an arm makes up for a leaning trunk
 EASED = 0.9  # the share of its length past which an arm on its way is slowed
 LAP, THIGH_RADIUS = 0.42, 0.115  # the wrist's share of the thigh; its height in hip heights
 
@@ -48,12 +49,17 @@ def hand_path(
     lapped = _lapped(moves, times_s, drop_m / arm.rig.hip_height_m)
     shoulder_m, home, to_body = figure.head(arm.bones[0]), _home(arm, figure, lapped), body.undone()
 
+    # What is carried does not dip with the shoulder as the trunk leans, or it would meet a table.
+    upright_m = arm.rig.skeleton.head(arm.bones[0])[2] - arm.rig.hip_height_m
+    dips = (upright_m - (shoulder_m - hips_m(arm.rig, figure))[:, 2]) / (DIP * arm.length_m)
+    bearer_m = shoulder_m + np.outer(DIP * arm.length_m * np.tanh(dips), Z)
+
     def at(mark: Mark, span: slice) -> Shift:
         if mark.kind == "fixed":
             return _some(to_body, span).after(Shift(mark.turn, mark.wrist_m))
         if mark.kind == "home":
             return _some(home, span)
-        wrist_m = shoulder_m[span] + mark.wrist_m
+        wrist_m = bearer_m[span] + mark.wrist_m
         return Shift(np.tile(mark.turn, (len(wrist_m), 1)), wrist_m)
 
     turns, wrists_m, busy = home.turn.copy(), home.move_m.copy(), np.zeros(len(times_s))

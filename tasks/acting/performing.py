@@ -22,7 +22,7 @@ from .figure import Figure
 from .gaze import gaze_spins
 from .hand_paths import hand_path
 from .posture import Posture, bent, postures_at
-from .score import Hold, Score
+from .score import BODY, Hold, Score
 from .turning import within
 
 SLIP = 0.06  # in hand lengths, how far a hand may be from what it holds without a warning
@@ -56,7 +56,7 @@ def act(rig: Rig, hands: Mapping[str, Hand], score: Score, gait: Clip) -> Acted:
         for side, arm in arms.items()
     }
     poses = {side: body.after(path.pose) for side, path in paths.items()}
-    things = _carried(score.holds, times_s, poses)
+    things = _carried(score.holds, times_s, poses | {BODY: body})
     reached, slips_s = {}, []
     for side, arm in arms.items():
         figure = figure.spun(arm.spins(figure, body.undone().after(poses[side]), paths[side].busy))

@@ -49,6 +49,9 @@ class Move(NamedTuple):
     load_m: Floats = np.empty((0, 3))
 
 
+BODY = "body"  # in place of a hand, for a chair that is pushed along
+
+
 class Hold(NamedTuple):
     """A span in which things go wherever a hand does."""
 

@@ -30,6 +30,7 @@ class Choice(NamedTuple):
     reaches: list[Reach]  # any of which will do
     is_here: bool  # whether the only one is made without a step
     lift: Lift
+    at: str | None = None  # what one would say it walks to
 
 
 def stack_on(actor: Actor, name: str) -> list[Thing]:
@@ -82,11 +83,10 @@ def to_take(actor: Actor, command: Command) -> Choice:
             f"'{name}' is out of reach from every place where '{actor.name}' can stand. "
             "Move it nearer to an edge, or lower, or clear a way to it."
         )
-    return _bearable(actor, name, choice)
+    return _bearable(actor, name, choice)._replace(at=support or name)
 
 
-def to_leave(actor: Actor, held: Held, command: Command) -> tuple[Choice, str | None]:
-    """And the name of what it is then left on or against, which is None for the ground."""
+def to_leave(actor: Actor, held: Held, command: Command) -> Choice:
     name = held.things[0].name
     if command.verb == "place":
         onto: str | None = command.relations[0].other
@@ -105,7 +105,7 @@ def to_leave(actor: Actor, held: Held, command: Command) -> tuple[Choice, str | 
         if command.verb == "place":
             cause = f"cannot reach that place with '{name}' turned that way"
         raise FootfallError(f"'{actor.name}' {cause}. Make room there, or choose another place.")
-    return _bearable(actor, name, choice), onto or None
+    return _bearable(actor, name, choice)._replace(at=onto or None)
 
 
 def _surfaces(actor: Actor) -> list[str]:
@@ -179,7 +179,9 @@ def _choose(
         near = sorted(
             filter(None, tried), key=lambda r: r.cost + HANDEDNESS * (r.site.grips[0].side == "L")
         )
-    if near and near[0].cost < (EASY + STAYING if actor.seated else EASY):
+    if actor.seated:
+        return Choice([reach for reach in near[:1] if reach.cost < EASY + STAYING], True, lift)
+    if near and near[0].cost < EASY:
         return Choice(near[:1], True, lift)
     far = []
     for site in elsewhere:

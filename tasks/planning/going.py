@@ -103,7 +103,7 @@ def _working_stands(
             if name in (target, support_of(actor.world, target)):
                 return _easiest(to_take(actor, following).reaches)
         elif verb == "put" and target in actor.held and following.onto in (None, name):
-            choice, _ = to_leave(actor, actor.held[target], replace(following, onto=name))
+            choice = to_leave(actor, actor.held[target], replace(following, onto=name))
             return _easiest(choice.reaches)
     return [], []
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
 
@@ -51,8 +53,11 @@ def pick_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
             f"'{name}' is on {f'{support!r}' if support else 'the ground'}, not on "
             f"'{command.source}'. Correct the name, or leave 'from' out."
         )
-    choice, things = to_take(actor, command), stack_on(actor, name)
-    reach = _go(actor, command, choice, support or name)
+    choice, things = (
+        _risen_for(actor, command, lambda: to_take(actor, command)),
+        stack_on(actor, name),
+    )
+    reach = _go(actor, command, choice)
     grips = tuple(close_fingers(actor.arms[g.side].hand, things[0], g) for g in reach.site.grips)
     actor.world = actor.world.without(*(thing.name for thing in things))
     for parent in [thing for thing in actor.world.things.values() if name in thing.children]:
@@ -91,9 +96,9 @@ def put_down(actor: Actor, command: Command) -> None:
         raise FootfallError(f"'{name}' cannot be put on itself. Name another place.")
     pick_up(actor, command, implied=True)
     held = actor.held[name]
-    choice, onto = to_leave(actor, held, command)
+    choice = _risen_for(actor, command, lambda: to_leave(actor, held, command))
     carrying = carry_joints(actor, carried(actor, held))
-    reach = _go(actor, command, choice, onto)
+    reach = _go(actor, command, choice)
 
     easy_s = _easy_s(actor, reach)
     lowering_s = held.lift.duration_s(carrying, reach.joints, 1.1 * easy_s)
@@ -117,16 +122,25 @@ def put_down(actor: Actor, command: Command) -> None:
     actor.note(command, start_s, end_s)
 
 
-def _go(actor: Actor, command: Command, choice: Choice, name: str | None) -> Reach:
-    """Walk to the best of its stands, as a step to the thing of that name."""
+def _risen_for(actor: Actor, command: Command, choose: Callable[[], Choice]) -> Choice:
+    """From its seat if it can be, or else once it has stood up."""
+    if actor.seated:
+        with suppress(FootfallError):
+            if (choice := choose()).is_here and choice.reaches:
+                return choice
+        stand_up(actor, command, implied=True)
+    return choose()
+
+
+def _go(actor: Actor, command: Command, choice: Choice) -> Reach:
+    """Walk to the best of its stands."""
     if choice.is_here:
         return choice.reaches[0]
-    stand_up(actor, command, implied=True)
     costs_m = np.array([METRES_A_COST * reach.cost for reach in choice.reaches])
     journey = actor.travel([reach.stand for reach in choice.reaches], costs_m=costs_m)
     carry_along(actor, journey, choice.reaches[journey.goal])
-    if name and journey.end_s > journey.start_s:
-        actor.note(command, journey.start_s, journey.arrive_s, verb="go", target=name)
+    if choice.at and journey.end_s > journey.start_s:
+        actor.note(command, journey.start_s, journey.arrive_s, verb="go", target=choice.at)
     return choice.reaches[journey.goal]
 
 

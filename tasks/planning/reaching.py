@@ -65,7 +65,7 @@ class Postures:
     """The table for a body that stands, or that sits in the `seated` posture."""
 
     def __init__(self, rig: Rig, arms: Mapping[str, Arm], seated: Floats | None = None) -> None:
-        self.rig, self.arms = rig, arms
+        self.rig, self.arms, self.is_seated = rig, arms, seated is not None
         bends = [bend for bend in BENDS_DEG if seated is None or bend <= SEATED_BEND_DEG]
         grid = np.meshgrid(bends, SQUATS if seated is None else [0.0], TWISTS_DEG)
         bend, squat, twist = (values.ravel() for values in grid)
@@ -139,6 +139,8 @@ class Postures:
     def _cramp(self, site: Site, bodies: Shift, near_m: Floats) -> Floats:
         """The cost, at each stand, of having too little room to bring a hand up from the side."""
         grip, hip_m = site.grips[0], self.rig.hip_height_m
+        if self.is_seated:
+            return np.zeros(len(bodies.turn))
         beside_m = bodies.of(self.rig.skeleton.head(self.arms[grip.side].bones[0]))[:, 0]
         beside_m[:, 2] = grip.wrist_m[2] - 0.08 * hip_m
         room = distances_m(near_m, beside_m) / hip_m

@@ -9,18 +9,24 @@ import numpy as np
 from ...errors import FootfallError
 from ...rigs.arrays import Floats
 from ...rigs.rig import Rig
-from ...rigs.rotations import Y, Z, about, rotate
+from ...rigs.rotations import IDENTITY, Z
 from ..acting.posture import UPRIGHT, Posture, knee
+from ..acting.score import BODY, Hold
 from ..commands import Command
 from ..relations import Seat, seat_of, seat_under
-from ..world import Stand
+from ..solids import corners_near
+from ..world import UNMOVED, Shift, Stand, World
 from .actor import Actor, Seated
+from .choosing import stack_on
 from .pacing import fitted
+from .reaching import body_of
+from .sites import ahead
 
 # In hip heights: the ankles before the seat's edge, and the hips behind it and before a backrest.
 FEET_AHEAD, HIPS_BEHIND, PERCHED, BACK_ROOM = (0.15, 0.2, 0.25), 0.24, 0.09, 0.19
 PRESSED = (0.001, 0.015, 0.04)  # how far flesh gives: the more only to perch on a high stool
 CHAIR = 0.7  # and the highest that is taken for a seat without being named
+PUSHES = np.arange(1, 7) * 0.11  # how far a chair may be pushed back
 MOST_POINTS = 400
 RISING_S, SITTING_S = 1.5, 1.7
 SEATED_PITCH_DEG, SEATED_CURL_DEG = -9.0, 13.0
@@ -70,7 +76,8 @@ def sitting_for(actor: Actor, name: str | None) -> Sitting:
             f"'{name}' has no level surface that '{actor.name}' can sit on with its feet on the "
             "ground. Choose a lower seat, or mark one with a vertex group called seat."
         )
-    _require_room(sitting.seated)
+    if not sitting.seated.has_room:
+        raise _no_room(sitting.seated)
     return sitting
 
 
@@ -98,21 +105,46 @@ def stand_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
         if not implied:
             actor.note(command, start_s, start_s)
         return
-    _require_room(seated)
+    if not seated.has_room:
+        _push_back(actor, seated)
     (takes_s,) = [RISING_S * actor.tempo] if implied else fitted(command, [RISING_S * actor.tempo])
-    times_s = start_s + takes_s * np.r_[0, RISING[:, 0]]
+    times_s = actor.clock_s + takes_s * np.r_[0, RISING[:, 0]]
     actor.bend(list(times_s), list(_partly(seated.posture, RISING) - seated.posture))
     # The first step begins before the back is quite straight.
-    actor.seated, actor.clock_s = None, start_s + 0.8 * takes_s
-    actor.note(command, start_s, start_s + takes_s, **({"verb": "stand"} if implied else {}))
+    actor.seated, actor.clock_s = None, actor.clock_s + 0.8 * takes_s
+    actor.note(command, start_s, float(times_s[-1]), **({"verb": "stand"} if implied else {}))
 
 
-def _require_room(seated: Seated) -> None:
-    if not seated.has_room:
-        raise FootfallError(
-            f"there is no room to stand in front of '{seated.name}'. "
-            "Move it about half a metre from what is before it."
-        )
+def _push_back(actor: Actor, seated: Seated) -> None:
+    """Walk the chair back from a table, still seated, until there is room to rise."""
+    things, stand, hip_m = stack_on(actor, seated.name), actor.stand, actor.rig.hip_height_m
+    rest = actor.world.without(*(thing.name for thing in things))
+    moves_m = np.outer(PUSHES * hip_m, -ahead(stand.heading_rad))
+    fits = actor.navigator.fits(
+        rest, [Stand(stand.place_m + m, stand.heading_rad) for m in moves_m]
+    )
+    if things[0].immovable or not fits[:-1].any():
+        raise _no_room(seated)
+    push = Shift(IDENTITY, moves_m[fits.argmax() + 1])
+    low_m, high_m = push.of(things[0].bounds_m) + np.outer([0.05 * hip_m, 0], Z)
+    behind = (thing for thing in rest.things.values() if not thing.is_ground)
+    if len(corners_near(behind, low_m, high_m)):
+        raise _no_room(seated)
+
+    actor.world = World({}, rest.ground)  # the feet are under the table, where no route would go
+    journey = actor.travel([Stand(push.of(stand.place_m), stand.heading_rad)])
+    earlier = {thing.name: actor.moved.get(thing.name, UNMOVED) for thing in things}
+    actor.score.holds.append(Hold(journey.start_s, journey.end_s, {BODY: body_of(stand)}, earlier))
+    actor.moved |= {name: push.after(shift) for name, shift in earlier.items()}
+    actor.world = World({**rest.things, **{t.name: t.shifted(push) for t in things}}, rest.ground)
+    actor.clock_s = max(journey.arrive_s, journey.end_s - 0.3 * RISING_S * actor.tempo)
+
+
+def _no_room(seated: Seated) -> FootfallError:
+    return FootfallError(
+        f"there is no room to stand in front of '{seated.name}'. "
+        "Move it about half a metre from what is before it."
+    )
 
 
 def _partly(seated: Floats, rows: Floats) -> Floats:
@@ -127,8 +159,8 @@ def _sitting(actor: Actor, seat: Seat) -> Sitting | None:
     """None if the seat is too high."""
     rig, navigator, roles = actor.rig, actor.navigator, actor.rig.map.leg_roles["L"]
     hip, ankle = map(rig.skeleton.head, (roles["upper"], roles["foot"]))
-    hip_m, ahead = rig.hip_height_m, rotate(about(Z, seat.heading_rad), -Y)
-    places_m = [seat.place_m + (out * hip_m + ankle[1]) * ahead for out in FEET_AHEAD]
+    hip_m, way = rig.hip_height_m, ahead(seat.heading_rad)
+    places_m = [seat.place_m + (out * hip_m + ankle[1]) * way for out in FEET_AHEAD]
     stands = [Stand(navigator.grounded(actor.world, p[:2]), seat.heading_rad) for p in places_m]
     fits = navigator.fits(actor.world, stands)
     stand, feet_m = stands[fits.argmax()], FEET_AHEAD[fits.argmax()] * hip_m

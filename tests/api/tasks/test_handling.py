@@ -100,6 +100,19 @@ def test_sitting_rests_on_the_seat_and_faces_away_from_its_back(human, prop, wat
     assert thigh.vector.xy.normalized().dot((math.sin(1.22), -math.cos(1.22))) > 0.9
 
 
+def test_a_chair_at_a_table_is_pushed_back_to_get_up(human, prop, watch):
+    prop("CHAIR", "chair", (0, 0))
+    prop("TABLE", "table", (0, -0.65))
+    result = api.run_tasks(human, "stand up")
+    chair = watch.track("CHAIR", result.frames, 4)
+    assert chair[-1, 0, 1] - chair[0, 0, 1] > 0.2 and np.ptp(chair[:, 0, 2]) < 1e-3
+    assert watch.deepest(human, "TABLE", result.frames) == 0
+    assert watch.deepest(human, "CHAIR", result.frames) < 0.02
+    prop("WALL", "box", (0, 0.4), size=(3, 0.1, 2))
+    with pytest.raises(api.FootfallError, match="no room to stand in front of 'CHAIR'"):
+        api.run_tasks(human, "stand up")
+
+
 def test_place_solves_the_relations(human, prop, watch):
     prop("TABLE", "table", (0, -1.2))
     prop("A", "box", (0.2, -1.0, 0.75), 20, size=(0.07, 0.07, 0.1))
