@@ -124,7 +124,7 @@ def rows() -> Iterator[Row]:
     yield Row("  route over the shortest, worst", max(ratios), 1.25)
     yield Row("Rooms in which the skin touches anything", sum(gap <= 0 for gap in gaps), 0)
     yield Row("  the narrowest gap, cm", 100 * min(gaps))
-    few, many = np.min([costs_s(rig, 7) for _ in range(3)], axis=0), costs_s(rig, 70)
+    few, many = (np.min([costs_s(rig, n) for _ in range(3)], axis=0) for n in (7, 70))
     yield Row("Planning a journey, ms", 1000 * few[0] / 7)
     yield Row("Ten times the journeys: planning, times as long", many[0] / few[0], 12)
     yield Row("  and posing their ten minutes", many[1] / few[1], 12)

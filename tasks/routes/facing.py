@@ -23,7 +23,7 @@ HEADINGS = 48
 PIVOTING = {"biped": 0.95, "quadruped": 0.7}  # of the fastest turn on the spot
 AWKWARD = 0.4  # how much worse than its time it is to go backward
 # In seconds, for each cell or heading that is passed: with no margin left, and touching.
-CRAMPED, TOUCHING = 0.4, 1000.0
+CRAMPED, TOUCHING = 2.0, 5000.0
 # In margins: the gap that is kept wherever the ends allow, and the error of outline and marks.
 KEPT, GRAZE = {"biped": 0.3, "quadruped": 0.8}, 0.3
 

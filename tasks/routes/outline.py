@@ -22,6 +22,7 @@ MARGIN = {"biped": 0.05, "quadruped": 0.11}
 EASE = {"biped": 0.18, "quadruped": 0.45}
 # As shares of an arm's length: how far its skin lies from its bones at most, and as a rule.
 SLEEVE, ARM_RADIUS = 0.25, 0.07
+STRADDLE = 0.08  # in hip heights: how much wider each foot is set in a step to the side
 LEAST_SPREAD_RAD = math.radians(9)
 
 
@@ -101,4 +102,6 @@ def _standing_skin(rig: Rig) -> Floats:
         line[:, 1] -= 0.2 * length * shares**2  # the elbow is a little bent
         ring = ARM_RADIUS * length * compass(8)
         hanging += [line + np.array([way.real, way.imag, 0]) for way in ring]
-    return np.vstack([skin, *hanging])
+    feet = skin[skin[:, 2] < 2 * STEP * rig.hip_height_m]
+    feet[:, 0] += np.sign(feet[:, 0]) * STRADDLE * rig.hip_height_m
+    return np.vstack([skin, feet, *hanging])

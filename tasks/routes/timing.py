@@ -22,7 +22,7 @@ from .plane import heading_of, raised
 
 BRISK = 1.6  # on the engine's unhurried change of speed, since an errand is short
 CORNERING_G = 0.12, 0.2  # at a crawl, and more for each unit of speed
-CRAMPED_PACE = 0.45  # of a walk, with no room to spare
+CRAMPED_PACE = 0.35  # of a walk, with no room to spare
 MOST_HURRY, LEAST_PACE = 1.4, 0.1  # the first is of turns and changes of speed
 # In ticks: the rounding of every change, the shortest move, and the time for the feet to settle.
 ROUNDING, SHORTEST = 0.7, 1.2
