@@ -35,7 +35,7 @@ class FOOTFALL_UL_tasks(bpy.types.UIList):
     ) -> None:
         numbered = layout.split(factor=0.12)
         numbered.label(text=str(index + 1))  # which is also where to click to choose it
-        fields = numbered.row(align=True)
+        fields = numbered.split(factor=0.42, align=True)
         fields.prop(row, "verb", text="")
         if row.verb in WITH_TARGET:
             fields.prop(row, "target", text="")
@@ -62,7 +62,7 @@ class FOOTFALL_UL_plan(bpy.types.UIList):
     ) -> None:
         split = layout.split(factor=0.8)
         split.active = not step.implied
-        split.label(text=step.name, icon="AUTO" if step.implied else "MARKER_HLT", translate=False)
+        split.label(text=step.name, icon="MARKER" if step.implied else "MARKER_HLT", translate=False)
         frame = split.row()
         frame.alignment = "RIGHT"
         frame.label(text=str(step.frame))

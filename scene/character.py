@@ -44,6 +44,11 @@ def build_armature(species: Species, name: str) -> bpy.types.Object:
 
     for spec in species.bones:
         _set_limits(armature.pose.bones[spec.name], spec)
+    if fingers:
+        hidden = data.collections.new("Fingers")
+        hidden.is_visible = False  # drawn, they would cover the hands
+        for finger in fingers:
+            hidden.assign(data.bones[finger])
     return armature
 
 
