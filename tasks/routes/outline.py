@@ -36,7 +36,7 @@ class Outline:
     back_m: float
     side_m: float
     turning_m: float  # the radius that it sweeps on the spot
-    # (spans, bearings) the convex hull's radius, and the cosine between that and its normal.
+    # (spans, bearings) the convex hull's radius, and the gap gained for each metre past it.
     # A span of bands is numbered lowest * BANDS + highest.
     radii_m: Floats
     slants: Floats
@@ -55,10 +55,10 @@ class Outline:
             [bands[min(a, b) : b + 1].max(axis=0) for a in range(BANDS) for b in range(BANDS)]
         )
         cosines = (compass(BEARINGS)[:, None] * sides.conj()).real
-        nearness = cosines / spans[:, None]
-        radii, slants = 1 / nearness.max(axis=2), cosines[range(BEARINGS), nearness.argmax(axis=2)]
-        left, back, right, front = bands.max(axis=0)[:: SIDES // 4].tolist()
         margin, ease = MARGIN[rig.map.kind] * hip, EASE[rig.map.kind] * hip
+        radii, wider = (1 / (cosines / (spans[:, None] + m)).max(axis=2) for m in (0, margin))
+        slants = margin / (wider - radii)
+        left, back, right, front = bands.max(axis=0)[:: SIDES // 4].tolist()
         side, turning = max(left, right), float(radii.max())
         return cls(step, height, margin, ease, front, back, side, turning, radii, slants)
 
@@ -78,7 +78,7 @@ class Outline:
 
     def gaps_m(self, offsets: Complexes, spans: Ints, headings_rad: Floats) -> Floats:
         """From the body to points (points,), at each of their headings (points, headings).
-        Below 0 is inside, and a large gap may read less than it is."""
+        Below 0 is inside, and a gap over the margin may read less than it is."""
         turns = (np.angle(offsets)[:, None] - headings_rad) * (BEARINGS / math.tau)
         entries = spans[:, None] * BEARINGS + (np.rint(turns).astype(int) & (BEARINGS - 1))
         return (np.abs(offsets)[:, None] - self.radii_m.take(entries)) * self.slants.take(entries)
