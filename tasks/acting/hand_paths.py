@@ -22,13 +22,13 @@ from .clearing import detour, held_off_m, swell
 from .figure import Figure
 from .posture import hips_m, knee
 from .score import HOME, Mark, Move
-from .turning import angle_about, least_jerk, partway, within
+from .turning import across, angle_about, least_jerk, partway, within
 
 TIED = 0.3  # the share of a move in which the hand is still tied to a fixed mark
 TURNED = 0.75  # and that in which it turns, away from the fixed mark
 DIP = 0.3  # in arm lengths, the most that an arm makes up for a leaning trunk
 EASED = 0.9  # the share of its length past which an arm on its way is slowed
-LAP, THIGH_RADIUS = 0.42, 0.115  # the wrist's share of the thigh; its height in hip heights
+LAP, THIGH_RADIUS = 0.42, 0.12  # the wrist's share of the thigh; its height in hip heights
 
 
 class HandPath(NamedTuple):
@@ -71,11 +71,10 @@ def hand_path(
             ends, leaves = (at(mark, span), at(move.to, span)), mark.kind == "fixed"
             way_m = rotate(to_body.turn[span], move.way_m)
             if leaves:  # leaving a fixed mark is arriving at it, backward
-                path = _between(*ends[::-1], 1 - share, shoulder_m[span], way_m)
+                path = _between(*ends[::-1], 1 - share, shoulder_m[span], way_m, move.hanging)
             else:
-                path = _between(
-                    *ends, share, shoulder_m[span], way_m if move.to.kind == "fixed" else None
-                )
+                last_m = way_m if move.to.kind == "fixed" else None
+                path = _between(*ends, share, shoulder_m[span], last_m, move.hanging)
             detour_m, is_clear = detour(arm, move, share, path, _some(body, span))
             brushes_s += [] if is_clear else [(move.start_s + move.end_s) / 2]
             wrist_m = path.move_m + np.outer(swell(share), detour_m)
@@ -148,10 +147,15 @@ def _unlocked(arm: Arm, way_m: Floats, share: Floats) -> Floats:
 
 
 def _between(
-    start: Shift, end: Shift, share: Floats, shoulder_m: Floats, way_m: Floats | None
+    start: Shift,
+    end: Shift,
+    share: Floats,
+    shoulder_m: Floats,
+    way_m: Floats | None,
+    hanging: float,
 ) -> Shift:
     """A Bezier curve that rises first. With `way_m`, the end is fixed and is neared from there."""
-    goal_m, done = end.move_m, least_jerk(share)[:, None]
+    goal_m, done = end.move_m, least_jerk(1 - (1 - share) ** (1 + 1.3 * hanging))[:, None]
     if way_m is not None:
         there = share.argmax()
         carried_m = shoulder_m + (goal_m - shoulder_m)[there]
@@ -161,4 +165,6 @@ def _between(
     last_m = -0.2 * gap_m if way_m is None else way_m
     wrist_m = start.move_m + done**2 * (3 - 2 * done) * gap_m
     wrist_m += 3 * done * (1 - done) * ((1 - done) * rise_m + done * last_m)
+    if way_m is not None:  # the last of the way is straight, between open fingers or onto a table
+        wrist_m -= smoothstep((done - 0.5) / 0.42) * across(wrist_m - goal_m, unit(way_m))
     return Shift(partway(start.turn, end.turn, least_jerk(share / TURNED)), wrist_m)

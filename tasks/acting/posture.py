@@ -31,6 +31,9 @@ class Posture(NamedTuple):
     twist_rad: Any = 0.0  # the chest, to the left
     tilt_rad: Any = 0.0  # likewise
     steady: Any = 0.0  # how much of an idle body's sway is stilled
+    aside_m: Any = 0.0  # the hips, to the left
+    knees: Any = 0.0  # how far both swing to the left as they bend, as a tangent
+    straddle: Any = 0.0  # and how much further each swings outward
 
     @property
     def values(self) -> Floats:
@@ -81,16 +84,16 @@ def bent(rig: Rig, standing: Figure, postures: Floats) -> Figure:
     for i, bone in enumerate(rig.map.neck, 1):
         spins[bone] = attitude(chest * (1 - i / len(rig.map.neck) * np.array([RIGHTING, 1, 0.8])))
     for roles in rig.map.arm_roles.values():  # they hang by gravity
-        spins[roles["upper"]] = attitude(chest * (0, 0.5, 1))
+        spins[roles["upper"]] = attitude(chest * (0, 0, 0.4))
     unspun = np.tile(IDENTITY, (len(postures), 1))
     spins |= {roles["upper"]: unspun for roles in rig.map.leg_roles.values()}
     figure = standing.spun(spins)
 
     swayed_m = hips_m(rig, standing)
     goal_m = swayed_m + steady[:, None] * (hips_m(rig, Figure.at_rest(rig.skeleton, 1)) - swayed_m)
-    goal_m += np.column_stack([0 * steady, posture.back_m, -posture.drop_m])
+    goal_m += np.column_stack([posture.aside_m, posture.back_m, -posture.drop_m])
     figure = figure.moved(goal_m - hips_m(rig, figure))
-    return _planted(rig, standing, _lowered(rig, standing, figure), posture.drop_m)
+    return _planted(rig, standing, _lowered(rig, standing, figure), posture)
 
 
 def _lowered(rig: Rig, standing: Figure, figure: Figure) -> Figure:
@@ -104,13 +107,13 @@ def _lowered(rig: Rig, standing: Figure, figure: Figure) -> Figure:
     return figure.moved(np.outer(np.max(drops, axis=0), (0, 0, -1)))
 
 
-def _planted(rig: Rig, standing: Figure, figure: Figure, drop_m: Floats) -> Figure:
-    parted, spins = smoothstep(drop_m / (0.5 * rig.hip_height_m)), {}
+def _planted(rig: Rig, standing: Figure, figure: Figure, posture: Posture) -> Figure:
+    parted, spins = smoothstep(posture.drop_m / (0.5 * rig.hip_height_m)), {}
     for leg, roles in rig.map.leg_roles.items():
         upper, lower, foot = roles["upper"], knee(rig, leg), roles["foot"]
         joints_m = [figure.head(bone) for bone in (upper, lower, foot)]
         hinge = rotate(figure.turn(upper), X)
-        bulge = side(leg) * KNEES_OUT * X - Y
+        bulge = np.outer(side(leg) * (KNEES_OUT + posture.straddle) + posture.knees, X) - Y
         spins[upper], spins[lower] = reaching_spins(
             joints_m, hinge, standing.head(foot), bulge, parted
         )

@@ -47,6 +47,7 @@ class Move(NamedTuple):
     near_m: Floats = np.empty((0, 3, 3))  # the triangles to keep clear of
     # (points, 3) from the wrist, with the hand at rest: the outline of whatever it holds
     load_m: Floats = np.empty((0, 3))
+    hanging: float = 0.0  # from 0 to 1, how long the arm stays as it is at the fixed mark
 
 
 BODY = "body"  # in place of a hand, for a chair that is pushed along

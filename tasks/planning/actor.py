@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...motion.stride import Scale
-from ...rigs.arrays import Floats
+from ...rigs.arrays import Floats, unit
 from ...rigs.rig import Rig
+from ...rigs.rotations import Z
 from ..acting.arm import Arm
-from ..acting.posture import UPRIGHT
+from ..acting.posture import UPRIGHT, Posture
 from ..acting.score import Bend, Glance, Move, Score, Step
 from ..commands import Command
 from ..grasping.grips import Grip
@@ -24,6 +25,7 @@ from ..world import Shift, Stand, Thing, World
 from .loads import Lift
 from .reaching import Postures
 
+LED_RAD = np.radians(40)
 ADULT_TICK_S = 0.306  # gestures are timed for a body whose tick is this
 
 
@@ -109,10 +111,25 @@ class Actor:
         )
         if journey.end_s > journey.start_s:
             self.score.journeys.append(journey)
+            self._lead_into(journey)
         self.stand, self.clock_s, self.settled_s = journey.end, journey.arrive_s, journey.end_s
         if how.get("seconds") is not None:  # the next command keeps to the script's own time
             self.clock_s = journey.end_s
         return journey
+
+    def _lead_into(self, journey: Journey) -> None:
+        """The head goes round first, and the chest next, as a person sets off a new way."""
+        if journey.length_m < self.rig.hip_height_m or self.rig.map.kind != "biped":
+            return
+        start_s, tempo = journey.start_s, self.tempo
+        places_m, headings_rad = journey.at(start_s + tempo * np.array([0, 1.2, 2.2]))
+        turn_rad = headings_rad[1] - headings_rad[0]
+        if abs(turn_rad) > LED_RAD:
+            way = unit((places_m[2] - places_m[0]) * (1, 1, 0))
+            at_m = places_m[0] + self.rig.height_m * (3 * way + 0.6 * Z)
+            self.glance(at_m, start_s - 0.35 * tempo, start_s + 0.9 * tempo, 0.85)
+            twist = Posture(twist_rad=np.clip(turn_rad / 6, -0.3, 0.3)).values
+            self.bend(list(start_s + tempo * np.array([-0.15, 0.4, 1.3])), [twist, UPRIGHT])
 
     def bend(self, times_s: Sequence[float], postures: Sequence[Floats]) -> None:
         """Through these changes of posture, the first of which is none."""

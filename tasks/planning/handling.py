@@ -28,13 +28,13 @@ from .reaching import Reach
 from .seating import stand_up
 
 # For an adult: a reach, what a bend to the floor adds to it, and the fingers closing or opening.
-REACH_S, BENDING_S, CLOSING_S, OPENING_S = 1.0, 0.55, 0.25, 0.25
+REACH_S, BENDING_S, CLOSING_S, OPENING_S = 1.0, 0.55, 0.18, 0.2
 EARLY_S = 0.45  # a hand sets out this long before the body arrives
 # In hand lengths: the straight run at a thing, and how high one is lifted clear.
 RUN_IN, LIFTED = 1.0, 0.75
 METRES_A_COST = 1.5  # how far it would walk to save one unit of a reach's cost
 # The share of each field of a posture that is reached at a move's middle. The hips lead.
-MIDWAY = Posture(0.7, 0.45, 0.62, 0.55, 0.45, 0.5, 0.8).values
+MIDWAY = Posture(0.7, 0.42, 0.74, 0.6, 0.55, 0.5, 0.8, 0.7, 0.9, 0.9).values
 
 
 def pick_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
@@ -76,9 +76,9 @@ def pick_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
     for grip in grips:
         hand_m, mark = actor.arms[grip.side].hand.length_m, Mark("fixed", grip.wrist_m, grip.turn)
         actor.move(grip.side, Move(start_s, touch_s, mark, _run_in_m(grip, hand_m), near_m))
-        rise = Move(lift_s, end_s, marks[grip.side], LIFTED * hand_m * Z, near_m, _load_m(held))
+        rise = _with_load(actor, held, reach, Move(lift_s, end_s, marks[grip.side], near_m=near_m))
         actor.move(grip.side, rise if grip is grips[0] else rise._replace(near_m=near_m[:0]))
-        open_s, shut_s = start_s + 0.6 * parts_s[0], touch_s + min(parts_s[1], CLOSING_S)
+        open_s, shut_s = start_s + 0.5 * parts_s[0], touch_s + min(parts_s[1], CLOSING_S)
         shaped = (open_s, grip.opened), (touch_s - 0.1 * parts_s[0], None), (shut_s, grip.closed)
         actor.finger(grip.side, (start_s, None), *shaped)
     hands = {grip.side: Shift(grip.turn, grip.wrist_m) for grip in grips}
@@ -107,10 +107,10 @@ def put_down(actor: Actor, command: Command) -> None:
     near_m = _near(actor, reach)
     for i, grip in enumerate(reach.site.grips):
         hand, mark = actor.arms[grip.side].hand, Mark("fixed", grip.wrist_m, grip.turn)
-        way_m, avoided_m = LIFTED * hand.length_m * Z, near_m[: 0 if i else None]
-        actor.move(grip.side, Move(start_s, touch_s, mark, way_m, avoided_m, _load_m(held)))
+        lowering = Move(start_s, touch_s, mark, near_m=near_m[: 0 if i else None])
+        actor.move(grip.side, _with_load(actor, held, reach, lowering))
         actor.move(grip.side, Move(leave_s, end_s, HOME, _run_in_m(grip, hand.length_m), near_m))
-        opened = (leave_s + 0.08 * parts_s[2], grip.opened), (leave_s + 0.4 * parts_s[2], None)
+        opened = (leave_s + 0.05 * parts_s[2], grip.opened), (leave_s + 0.5 * parts_s[2], None)
         actor.finger(grip.side, (touch_s, None), *opened, (end_s, hand.relaxed))
     holds = actor.score.holds
     holds[held.hold] = holds[held.hold]._replace(end_s=leave_s)
@@ -186,6 +186,13 @@ def _stoop(actor: Actor, reach: Reach, moments_s: tuple[float, ...], lean: Float
     # It may turn away while the hand is still coming back, but not from a crouch.
     is_low = Posture(*whole).drop_m > 0.1 * actor.rig.hip_height_m
     actor.clock_s = leave_s + (0.85 if is_low else 0.6) * (end_s - leave_s)
+
+
+def _with_load(actor: Actor, held: Held, reach: Reach, move: Move) -> Move:
+    """The legs lift what is low, and the more so if it is heavy. The arms just hang."""
+    hanging = _lowness(actor, reach) * min(0.3 + 1.5 * held.effort, 1)
+    lifted_m = LIFTED * actor.arms[held.grips[0].side].hand.length_m * (1 - 0.8 * hanging)
+    return move._replace(way_m=lifted_m * Z, load_m=_load_m(held), hanging=hanging)
 
 
 def _run_in_m(grip: Grip, hand_m: float) -> Floats:

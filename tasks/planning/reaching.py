@@ -32,7 +32,10 @@ BENDS_DEG, SQUATS, TWISTS_DEG = (
 # The knee and ankle in a full squat, and the most that the hip and the spine flex.
 KNEE_RAD, ANKLE_RAD, HIP_RAD, SPINE_RAD = np.radians((135, 36, 128, 58))
 SEATED_BEND_DEG, STEADY = 50, 0.8
-DIP = 0.6  # how far the reaching shoulder is let down as well, for its twist
+# For each radian of twist: the chest's tilt, the hips' shift in hip heights, and the knees' swing.
+DIP, WEIGHT_SHIFT, KNEES_ASIDE = 0.6, 0.07, 0.85
+STRADDLE = 0.6  # with no twist, the arms go between the knees
+STOOP_DEG = 55  # with a load, a person would rather squat than bend further than this
 # The arm's length in use, as a share: the least, the easiest, and the most that leaves it slack.
 FOLDED, EASY, STRETCHED = 0.42, 0.8, 0.945
 ARM_RADIUS, KNEE_RADIUS, ELBOW_ROOM = 0.04, 0.07, 0.42  # in hip heights
@@ -70,8 +73,8 @@ class Postures:
         grid = np.meshgrid(bends, SQUATS if seated is None else [0.0], TWISTS_DEG)
         bend, squat, twist = (values.ravel() for values in grid)
         self.costs = ((bend - 8) / 58) ** 2 + 0.002 * bend + 1.9 * squat + 0.6 * squat**2
-        self.costs += (twist / 55) ** 2
-        self.twisted = twist != 0
+        self.costs += (twist / 55) ** 2 + 0.03 * (65 * squat - bend).clip(0)  # or it would sit back
+        self.twisted, self.stoops = twist != 0, ((bend - STOOP_DEG).clip(0) / 40) ** 2
         bend, twist = np.radians(bend), np.radians(twist)
         if seated is None:
             self.values = _standing(rig, bend, squat, twist)
@@ -95,6 +98,7 @@ class Postures:
         reach_m = 1.6 * self.rig.hip_height_m
         near_m = corners_near(things, site.thing.centre_m - reach_m, site.thing.centre_m + reach_m)
         to_body, costs = bodies.undone(), self.costs + self._cramp(site, bodies, near_m)[:, None]
+        costs += self.stoops * lift.load_kg / (0.15 * lift.body_kg)
         costs[:, self.twisted] += math.inf if len(site.grips) > 1 else 0
         wrists = [to_body.after(Shift(grip.turn, grip.wrist_m)) for grip in site.grips]
         for grip, wrist in zip(site.grips, wrists, strict=True):
@@ -115,11 +119,8 @@ class Postures:
             elbow_m = arm.elbow_m(shoulder_m, hand)
             strain = arm.wrist_strain(shoulder_m, elbow_m, hand)
             costs += np.where(strain > 1, math.inf, 0.6 * strain**2)
-            bones_m = np.stack([(shoulder_m + elbow_m) / 2, elbow_m, (elbow_m + hand.move_m) / 2])
-            apart_m = bones_m - self.figure.head(knee(self.rig, grip.side))[how]
-            apart = np.linalg.norm(apart_m, axis=-1).min(axis=0) / self.rig.hip_height_m
-            costs += 25 * (KNEE_RADIUS + 1.3 * ARM_RADIUS - apart).clip(0)
             limbs.append((shoulder_m, elbow_m, hand.move_m))
+            costs += 30 * self._into_leg(grip.side, how, limbs[-1])
         load_m = to_body.of(load_point_m(site))[where, 0]
         joints = Joints(self.hips_m[how], self.trunk_m[how], *limbs[0], load_m)
         efforts = lift.efforts(joints)
@@ -146,17 +147,24 @@ class Postures:
         room = distances_m(near_m, beside_m) / hip_m
         return 0.5 * ((ELBOW_ROOM - room).clip(0) / 0.15) ** 2
 
+    def _into_leg(self, side: str, how: Ints, arm_m: Sequence[Floats]) -> Floats:
+        """How deep an arm is in the leg of its side, in hip heights."""
+        roles = self.rig.map.leg_roles[side]
+        bones = roles["upper"], knee(self.rig, side), roles["foot"]
+        leg_m = _beads([self.figure.head(bone)[how] for bone in bones])
+        apart = np.linalg.norm(_beads(arm_m)[:, :, None] - leg_m[:, None], axis=-1)
+        girths = np.linspace(1.4, 0.6, leg_m.shape[1]) * KNEE_RADIUS + ARM_RADIUS
+        return (girths - apart / self.rig.hip_height_m).max(axis=(1, 2)).clip(0)
+
     def _are_clear(
         self, near_m: Floats, body: Shift, how: Ints, limbs: Sequence[Sequence[Floats]]
     ) -> Ints:
         balls_m, radii_m = [self._balls_m[how]], [self._radii_m]
-        along = np.linspace(0.2, 1, 5)[:, None]
         for joints_m in limbs:
-            for top, end in pairwise(joints_m):
-                balls_m.append(top[:, None] + along * (end - top)[:, None])
-                radii_m.append(np.full(len(along), ARM_RADIUS * self.rig.hip_height_m))
+            balls_m.append(_beads(joints_m))
+            radii_m.append(np.full(balls_m[-1].shape[1], ARM_RADIUS * self.rig.hip_height_m))
+            radii_m[-1][-1] /= 2  # a wrist may lie close over a table
         points_m, radius_m = body.of(np.hstack(balls_m)), np.concatenate(radii_m)
-        radius_m[-1 :: -2 * len(along)][: len(limbs)] /= 2  # a wrist may lie close over a table
         flat_m = points_m.reshape(-1, 3)
         low_m, high_m = flat_m.min(axis=0) - radius_m.max(), flat_m.max(axis=0) + radius_m.max()
         gaps_m = distances_m(boxed(near_m, low_m, high_m), flat_m).reshape(len(how), -1)
@@ -175,6 +183,12 @@ def trunk_m(rig: Rig, figure: Figure) -> Floats:
     """The centre of mass of the trunk and head."""
     shoulders_m = np.mean([figure.head(roles["upper"]) for roles in rig.map.arm_roles.values()], 0)
     return 0.36 * hips_m(rig, figure) + 0.64 * shoulders_m
+
+
+def _beads(joints_m: Sequence[Floats]) -> Floats:
+    """Points (poses, points, 3) along a limb, ending with its last joint."""
+    along = np.linspace(0.2, 1, 5)[:, None]
+    return np.hstack([a[:, None] + along * (b - a)[:, None] for a, b in pairwise(joints_m)])
 
 
 def _in_batches(costs: Floats, stands: Ints) -> Iterator[Ints]:
@@ -205,7 +219,11 @@ def _standing(rig: Rig, bend: Floats, squat: Floats, twist: Floats) -> Floats:
     back_m = np.maximum(
         0.55 * (ahead_m - ahead_m.min()), thigh_m * np.sin(thigh) - shin_m * np.sin(shin)
     )
-    return Posture(back_m, drop_m, pitch, curl, twist, -DIP * twist * np.sin(bend), STEADY).values
+    # The weight goes towards the hand that reaches, and the knees go out of its way.
+    aside_m, knees = -WEIGHT_SHIFT * rig.hip_height_m * twist * (1 - squat), KNEES_ASIDE * twist
+    tilt = -DIP * twist * np.sin(bend)
+    trunk = pitch, curl, twist, tilt, STEADY
+    return Posture(back_m, drop_m, *trunk, aside_m, knees, STRADDLE * (twist == 0)).values
 
 
 def _balls(rig: Rig, figure: Figure, *, standing: bool) -> tuple[Floats, Floats]:

@@ -90,7 +90,12 @@ def sit_down(actor: Actor, command: Command) -> None:
     journey = actor.travel([stand])
     if journey.end_s > journey.start_s:
         actor.note(command, journey.start_s, journey.arrive_s, verb="go", target=seated.name)
-    start_s = max(actor.clock_s, actor.settled_s - 0.25 * actor.tempo)
+    seat_m, seen_s = actor.world.things[seated.name].centre_m, journey.arrive_s - 2.4 * actor.tempo
+    if journey.end_s > journey.start_s:
+        actor.glance(
+            seat_m, max(seen_s, journey.start_s), journey.arrive_s - 0.9 * actor.tempo, 0.7
+        )
+    start_s = max(actor.clock_s, actor.settled_s - 0.45 * actor.tempo)
     (takes_s,) = fitted(command, [SITTING_S * actor.tempo])
     times_s = start_s + takes_s * np.r_[0, SITTING[:, 0], 1]
     actor.bend(list(times_s), [*_partly(seated.posture, SITTING), seated.posture])

@@ -51,7 +51,9 @@ def stands_for(actor: Actor, site: Site) -> list[Stand]:
     aside_m = ASIDE * hip_m * np.mean([side(grip.side) for grip in site.grips])
     if len(site.grips) == 1:  # it may be long, and be taken by one end
         centre_m = site.grips[0].wrist_m + ((centre_m - site.grips[0].wrist_m) @ way) * way
-        aside_m *= 1.25
+        # What lies low is taken from beside the knee.
+        over_m = site.grips[0].wrist_m[2] - actor.navigator.grounded(actor.world, centre_m[:2])[2]
+        aside_m *= np.interp(over_m / hip_m, (0.4, 0.75), (2.3, 1.25))
     places_m = centre_m - np.outer(near_m + DISTANCES * hip_m, way) - aside_m * np.cross(Z, way)
     grounded = actor.navigator.grounded
     return [Stand(grounded(actor.world, place_m[:2]), site.heading_rad) for place_m in places_m]
