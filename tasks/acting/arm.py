@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...curves.filters import smoothstep
 from ...motion.style import side
 from ...rigs.arrays import Floats, unit
 from ...rigs.hands import Hand
@@ -20,8 +21,10 @@ from .turning import across, angle_about, dot
 
 # The hand's bend from the forearm, and its roll either way from thumb up.
 MOST_BEND_RAD, MOST_ROLL_RAD = math.radians(75), math.radians(110)
-HANGING = np.array([0.4, 0.35, -1.0])  # where a left elbow would rather be
+# Where a left elbow would rather be, with the hand low, and as high as a shelf at the shoulder.
+HANGING, WINGED = np.array([(0.4, 0.35, -1.0), (1.0, 0.2, -0.35)])
 STRAIGHT_WRIST = 0.8  # how much it gives that up to keep the wrist straight
+SWIVEL_S = 0.25  # an elbow takes about twice this to swing round
 FOREARM_ROLL = 0.5  # the share of the hand's roll that the forearm's bone takes
 
 
@@ -60,15 +63,19 @@ class Arm:
             aside * hand.width_m, hand.thumbward
         )
 
-    def bulge(self, turn: Floats) -> Floats:
-        """Which way the elbow points, for the hand's turn in the body's frame."""
-        return HANGING * (side(self.side), 1, 1) - STRAIGHT_WRIST * rotate(turn, self.hand.along)
+    def bulge(self, shoulder_m: Floats, hand: Shift) -> Floats:
+        """Which way the elbow points, in the body's frame."""
+        high = smoothstep(1 + 2.2 * (hand.move_m - shoulder_m)[..., 2:] / self.length_m)
+        wish = (HANGING + high * (WINGED - HANGING)) * (side(self.side), 1, 1)
+        return wish - STRAIGHT_WRIST * rotate(hand.turn, self.hand.along)
 
     def elbow_m(self, shoulder_m: Floats, hand: Shift) -> Floats:
         way, (upper, lower) = hand.move_m - shoulder_m, self.lengths_m
         distance, line = np.sqrt(dot(way, way)).clip(1e-6, upper + lower), unit(way)
         along = ((upper**2 - lower**2 + distance**2) / (2 * distance)).clip(-upper, upper)
-        out = np.sqrt(upper**2 - along**2)[..., None] * unit(across(self.bulge(hand.turn), line))
+        out = np.sqrt(upper**2 - along**2)[..., None] * unit(
+            across(self.bulge(shoulder_m, hand), line)
+        )
         return shoulder_m + along[..., None] * line + out
 
     def wrist_strain(self, shoulder_m: Floats, elbow_m: Floats, hand: Shift) -> Floats:
@@ -79,13 +86,16 @@ class Arm:
         roll_rad = angle_about(forearm, shoulder_m - elbow_m - 0.05 * np.array([0, 1, 0]), thumb)
         return np.maximum(bend_rad / MOST_BEND_RAD, np.abs(roll_rad) / MOST_ROLL_RAD)
 
-    def spins(self, figure: Figure, hand: Shift, busy: Floats) -> dict[str, Floats]:
+    def spins(self, figure: Figure, hand: Shift, busy: Floats, step_s: float) -> dict[str, Floats]:
         """`busy` goes from 0, where the elbow is left to point as it does, to 1."""
         upper, lower, end = self.bones
         joints_m = [figure.head(bone) for bone in self.bones]
         # The gait hangs each link straight down, and then folds the elbow forward about X.
         hinge = rotate(figure.turn(upper), rotate(between(-Z, self._links_m[0]), -X))
-        spin, lower_spin = reaching_spins(joints_m, hinge, hand.move_m, self.bulge(hand.turn), busy)
+        bulge = self.bulge(joints_m[0], hand)
+        spin, lower_spin = reaching_spins(
+            joints_m, hinge, hand.move_m, bulge, busy, SWIVEL_S / step_s
+        )
         hand_spin = multiply(hand.turn, inverse(figure.turn(end)))
         forearm = unit(rotate(lower_spin, joints_m[2] - joints_m[1]))
         extra = multiply(hand_spin, inverse(lower_spin))

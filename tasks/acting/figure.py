@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...curves.filters import blur
 from ...rigs.arrays import Floats, unit
 from ...rigs.rotations import IDENTITY, about, between, multiply, rotate
 from ...rigs.skeleton import Skeleton
@@ -55,12 +56,18 @@ class Figure:
 
 
 def reaching_spins(
-    joints_m: Sequence[Floats], hinge: Floats, target_m: Floats, bulge: Floats, share: Floats
+    joints_m: Sequence[Floats],
+    hinge: Floats,
+    target_m: Floats,
+    bulge: Floats,
+    share: Floats,
+    calm: float = 0.0,
 ) -> tuple[Floats, Floats]:
     """The spins of a limb's two links that bring its end to a target, or as near as it gets.
 
     `joints_m` are its top, middle and end, and it folds by turning about `hinge`. The middle joint
-    swivels `share` of the way to `bulge`. A limb that is already there is not changed at all.
+    swivels `share` of the way to `bulge`, averaged over `calm` samples. A limb that is already there
+    is not changed at all.
     """
     top, middle, end = joints_m
     upper, lower, way = middle - top, end - middle, target_m - top
@@ -75,5 +82,5 @@ def reaching_spins(
     span, line = upper + rotate(fold, lower), unit(way)
     aim = between(span, way)
     swivel_rad = share * angle_about(line, rotate(aim, np.cross(span, hinge)), bulge)
-    spin = multiply(about(line, swivel_rad), aim)
+    spin = multiply(about(line, blur(swivel_rad, calm)), aim)
     return spin, multiply(spin, fold)

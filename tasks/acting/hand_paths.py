@@ -24,8 +24,8 @@ from .posture import hips_m, knee
 from .score import HOME, Mark, Move
 from .turning import across, angle_about, least_jerk, partway, within
 
-TIED = 0.3  # the share of a move in which the hand is still tied to a fixed mark
-TURNED = 0.75  # and that in which it turns, away from the fixed mark
+# Shares of a move: that in which the hand is tied to a fixed mark, and that in which it turns.
+TIED, TIED_WITH_LOAD, TURNED = 0.45, 0.25, 0.75
 DIP = 0.3  # in arm lengths, the most that an arm makes up for a leaning trunk
 EASED = 0.9  # the share of its length past which an arm on its way is slowed
 LAP, THIGH_RADIUS = 0.42, 0.12  # the wrist's share of the thigh; its height in hip heights
@@ -71,10 +71,10 @@ def hand_path(
             ends, leaves = (at(mark, span), at(move.to, span)), mark.kind == "fixed"
             way_m = rotate(to_body.turn[span], move.way_m)
             if leaves:  # leaving a fixed mark is arriving at it, backward
-                path = _between(*ends[::-1], 1 - share, shoulder_m[span], way_m, move.hanging)
+                path = _between(*ends[::-1], 1 - share, shoulder_m[span], way_m, move)
             else:
                 last_m = way_m if move.to.kind == "fixed" else None
-                path = _between(*ends, share, shoulder_m[span], last_m, move.hanging)
+                path = _between(*ends, share, shoulder_m[span], last_m, move)
             detour_m, is_clear = detour(arm, move, share, path, _some(body, span))
             brushes_s += [] if is_clear else [(move.start_s + move.end_s) / 2]
             wrist_m = path.move_m + np.outer(swell(share), detour_m)
@@ -155,11 +155,11 @@ def _between(
     hanging: float,
 ) -> Shift:
     """A Bezier curve that rises first. With `way_m`, the end is fixed and is neared from there."""
-    goal_m, done = end.move_m, least_jerk(1 - (1 - share) ** (1 + 1.3 * hanging))[:, None]
+    goal_m, done = end.move_m, least_jerk(1 - (1 - share) ** (1 + 1.3 * move.hanging))[:, None]
     if way_m is not None:
-        there = share.argmax()
+        there, tied = share.argmax(), TIED_WITH_LOAD if len(move.load_m) else TIED
         carried_m = shoulder_m + (goal_m - shoulder_m)[there]
-        goal_m = goal_m + smoothstep((1 - share) / TIED)[:, None] * (carried_m - goal_m)
+        goal_m = goal_m + smoothstep((1 - share) / tied)[:, None] * (carried_m - goal_m)
     gap_m = goal_m - start.move_m
     rise_m = 0.1 * gap_m + 0.7 * gap_m[:, 2:].clip(0) * Z
     last_m = -0.2 * gap_m if way_m is None else way_m

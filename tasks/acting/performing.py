@@ -59,7 +59,8 @@ def act(rig: Rig, hands: Mapping[str, Hand], score: Score, gait: Clip) -> Acted:
     things = _carried(score.holds, times_s, poses | {BODY: body})
     reached, slips_s = {}, []
     for side, arm in arms.items():
-        figure = figure.spun(arm.spins(figure, body.undone().after(poses[side]), paths[side].busy))
+        wanted, step_s = body.undone().after(poses[side]), times_s[1] - times_s[0]
+        figure = figure.spun(arm.spins(figure, wanted, paths[side].busy, step_s))
         bone = arm.bones[-1]
         pose = body.after(Shift(figure.turn(bone), figure.head(bone)))
         reached[side] = pose.after(Shift(IDENTITY, -rig.skeleton.head(bone)))

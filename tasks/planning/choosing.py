@@ -186,8 +186,6 @@ def _choose(
     far = []
     for site in elsewhere:
         stands = stands_for(actor, site)
-        fits = actor.navigator.fits(actor.world, stands)
-        stands = [stand for stand, fit in zip(stands, fits, strict=True) if fit]
         if reach := actor.postures.easiest(site, stands, lift, things):
             far.append(reach)
     if near and near[0].cost < min((reach.cost for reach in far), default=np.inf) + STAYING:

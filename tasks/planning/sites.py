@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -23,9 +24,9 @@ ROUND = np.arange(8) * np.pi / 4
 SQUARE = ROUND[::2]
 # In hip heights: how far behind a thing's near side to try standing, and how far aside of its
 # middle, for one hand.
-DISTANCES, ASIDE = np.array([0.27, 0.35, 0.42, 0.49, 0.56, 0.64, 0.74, 0.86, 1.0]), 0.15
+DISTANCES, ASIDE = np.array([0.27, 0.34, 0.4, 0.46, 0.52, 0.58, 0.65, 0.74, 0.86, 1.0]), 0.15
 MOST_ASIDE_RAD = np.radians(65)  # of a reach from where it already is
-SPOTS_A_SIDE = 2
+SPOTS_A_SIDE, TOE_ROOM = 2, 0.035
 
 
 def ahead(heading_rad: float) -> Floats:
@@ -45,7 +46,7 @@ def heading_from_here(actor: Actor, sides: Sequence[str], place_m: Floats) -> fl
 
 
 def stands_for(actor: Actor, site: Site) -> list[Stand]:
-    """Behind it, and facing as it is neared. They may not all fit."""
+    """Behind it, facing as it is neared, and wherever the body fits."""
     hip_m, way, centre_m = actor.rig.hip_height_m, ahead(site.heading_rad), site.thing.centre_m
     near_m = ((centre_m - site.thing.points_m) @ way).max()
     aside_m = ASIDE * hip_m * np.mean([side(grip.side) for grip in site.grips])
@@ -56,7 +57,11 @@ def stands_for(actor: Actor, site: Site) -> list[Stand]:
         aside_m *= np.interp(over_m / hip_m, (0.4, 0.75), (2.3, 1.25))
     places_m = centre_m - np.outer(near_m + DISTANCES * hip_m, way) - aside_m * np.cross(Z, way)
     grounded = actor.navigator.grounded
-    return [Stand(grounded(actor.world, place_m[:2]), site.heading_rad) for place_m in places_m]
+    stands = [Stand(grounded(actor.world, place_m[:2]), site.heading_rad) for place_m in places_m]
+    # The last step lands a little long, and the toes need room for that.
+    further = [stand._replace(place_m=stand.place_m + TOE_ROOM * hip_m * way) for stand in stands]
+    fits = actor.navigator.fits(actor.world, stands + further).reshape(2, -1).all(axis=0)
+    return list(compress(stands, fits))
 
 
 def taking(
