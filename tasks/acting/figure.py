@@ -66,8 +66,8 @@ def reaching_spins(
     """The spins of a limb's two links that bring its end to a target, or as near as it gets.
 
     `joints_m` are its top, middle and end, and it folds by turning about `hinge`. The middle joint
-    swivels `share` of the way to `bulge`, averaged over `calm` samples. A limb that is already there
-    is not changed at all.
+    swivels `share` of the way to `bulge`, averaged over `calm` samples. A limb that is already
+    there is not changed at all.
     """
     top, middle, end = joints_m
     upper, lower, way = middle - top, end - middle, target_m - top

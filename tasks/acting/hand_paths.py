@@ -25,7 +25,7 @@ from .score import HOME, Mark, Move
 from .turning import across, angle_about, least_jerk, partway, within
 
 # Shares of a move: that in which the hand is tied to a fixed mark, and that in which it turns.
-TIED, TIED_WITH_LOAD, TURNED = 0.45, 0.25, 0.75
+TIED, TURNED = (0.45, 0.25), 0.75
 DIP = 0.3  # in arm lengths, the most that an arm makes up for a leaning trunk
 EASED = 0.9  # the share of its length past which an arm on its way is slowed
 LAP, THIGH_RADIUS = 0.42, 0.12  # the wrist's share of the thigh; its height in hip heights
@@ -152,12 +152,15 @@ def _between(
     share: Floats,
     shoulder_m: Floats,
     way_m: Floats | None,
-    hanging: float,
+    move: Move,
 ) -> Shift:
     """A Bezier curve that rises first. With `way_m`, the end is fixed and is neared from there."""
     goal_m, done = end.move_m, least_jerk(1 - (1 - share) ** (1 + 1.3 * move.hanging))[:, None]
     if way_m is not None:
-        there, tied = share.argmax(), TIED_WITH_LOAD if len(move.load_m) else TIED
+        there = share.argmax()
+        # With a load, or a shoulder that has far to go, the arm would run out of length.
+        far = np.ptp(shoulder_m[:, 2]) / np.linalg.norm((goal_m - shoulder_m)[there])
+        tied = np.interp(far + len(move.load_m), (0.5, 1), TIED)
         carried_m = shoulder_m + (goal_m - shoulder_m)[there]
         goal_m = goal_m + smoothstep((1 - share) / tied)[:, None] * (carried_m - goal_m)
     gap_m = goal_m - start.move_m

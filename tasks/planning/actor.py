@@ -19,6 +19,7 @@ from ..acting.score import Bend, Glance, Move, Score, Step
 from ..commands import Command
 from ..grasping.grips import Grip
 from ..language.wording import worded
+from ..relations import resting_on
 from ..routes.journey import Journey
 from ..routes.navigator import Navigator
 from ..world import Shift, Stand, Thing, World
@@ -85,6 +86,15 @@ class Actor:
 
     def holder_of(self, name: str) -> Held | None:
         return next((h for h in self.held.values() if any(t.name == name for t in h.things)), None)
+
+    def stack_on(self, name: str) -> list[Thing]:
+        """The thing, and all that would move with it."""
+        things, names = self.world.things, [name]
+        for under in names:
+            resting = resting_on(self.world, under) if len(things[under].triangles) else []
+            riders = dict.fromkeys([*resting, *things[under].children])
+            names += [over for over in riders if over in things and over not in names]
+        return [things[name] for name in names]
 
     def hands_free_s(self, grips: Sequence[Grip]) -> float:
         moves = (self.score.moves.get(grip.side) for grip in grips)

@@ -14,8 +14,10 @@ from ..relations import support_of
 from ..world import Stand, Thing
 from .actor import Actor
 from .carrying import carry_along
-from .choosing import STAYING, to_leave, to_take
+from .choosing import STAYING
 from .pacing import arrival_s
+from .picking import to_take
+from .putting import to_leave
 from .reaching import Reach
 from .seating import sitting_for, stand_up
 from .sites import ROUND, ahead

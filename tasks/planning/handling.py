@@ -12,6 +12,7 @@ import numpy as np
 
 from ...errors import FootfallError
 from ...rigs.arrays import Floats
+from ...rigs.hands import BASE, JOINTS, Hand
 from ...rigs.rotations import Z, inverse, rotate
 from ..acting.posture import UPRIGHT, Posture
 from ..acting.score import HOME, Hold, Mark, Move
@@ -22,8 +23,10 @@ from ..solids import corners_near
 from ..world import UNMOVED, Shift
 from .actor import Actor, Held
 from .carrying import carried, carry_along, carry_joints, carry_marks, counterpoise, rise_to_pass_m
-from .choosing import Choice, stack_on, to_leave, to_take
+from .choosing import Choice
 from .pacing import fitted
+from .picking import to_take
+from .putting import to_leave
 from .reaching import Reach
 from .seating import stand_up
 
@@ -32,6 +35,7 @@ REACH_S, BENDING_S, CLOSING_S, OPENING_S = 1.0, 0.55, 0.18, 0.2
 EARLY_S = 0.45  # a hand sets out this long before the body arrives
 # In hand lengths: the straight run at a thing, and how high one is lifted clear.
 RUN_IN, LIFTED = 1.0, 0.75
+UNCURLED = 0.45
 METRES_A_COST = 1.5  # how far it would walk to save one unit of a reach's cost
 # The share of each field of a posture that is reached at a move's middle. The hips lead.
 MIDWAY = Posture(0.7, 0.42, 0.74, 0.6, 0.55, 0.5, 0.8, 0.7, 0.9, 0.9).values
@@ -55,10 +59,11 @@ def pick_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
         )
     choice, things = (
         _risen_for(actor, command, lambda: to_take(actor, command)),
-        stack_on(actor, name),
+        actor.stack_on(name),
     )
     reach = _go(actor, command, choice)
-    grips = tuple(close_fingers(actor.arms[g.side].hand, things[0], g) for g in reach.site.grips)
+    closed = (close_fingers(actor.arms[g.side].hand, things[0], g) for g in reach.site.grips)
+    grips = tuple(_widened(actor.arms[grip.side].hand, grip) for grip in closed)
     actor.world = actor.world.without(*(thing.name for thing in things))
     for parent in [thing for thing in actor.world.things.values() if name in thing.children]:
         left = tuple(child for child in parent.children if child != name)
@@ -193,6 +198,14 @@ def _with_load(actor: Actor, held: Held, reach: Reach, move: Move) -> Move:
     hanging = _lowness(actor, reach) * min(0.3 + 1.5 * held.effort, 1)
     lifted_m = LIFTED * actor.arms[held.grips[0].side].hand.length_m * (1 - 0.8 * hanging)
     return move._replace(way_m=lifted_m * Z, load_m=_load_m(held), hanging=hanging)
+
+
+def _widened(hand: Hand, grip: Grip) -> Grip:
+    """A hand that is to go round something opens well past what would just clear it."""
+    opened = grip.opened.reshape(-1, JOINTS).copy()
+    if grip.style == "wrap":
+        opened[~hand.thumbs, BASE + 1 :] *= UNCURLED
+    return grip._replace(opened=opened.clip(*hand.limits_rad).ravel()) if opened.size else grip
 
 
 def _run_in_m(grip: Grip, hand_m: float) -> Floats:

@@ -17,7 +17,6 @@ from ..relations import Seat, seat_of, seat_under
 from ..solids import corners_near
 from ..world import UNMOVED, Shift, Stand, World
 from .actor import Actor, Seated
-from .choosing import stack_on
 from .pacing import fitted
 from .reaching import body_of
 from .sites import ahead
@@ -122,7 +121,7 @@ def stand_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
 
 def _push_back(actor: Actor, seated: Seated) -> None:
     """Walk the chair back from a table, still seated, until there is room to rise."""
-    things, stand, hip_m = stack_on(actor, seated.name), actor.stand, actor.rig.hip_height_m
+    things, stand, hip_m = actor.stack_on(seated.name), actor.stand, actor.rig.hip_height_m
     rest = actor.world.without(*(thing.name for thing in things))
     moves_m = np.outer(PUSHES * hip_m, -ahead(stand.heading_rad))
     fits = actor.navigator.fits(
