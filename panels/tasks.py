@@ -62,7 +62,9 @@ class FOOTFALL_UL_plan(bpy.types.UIList):
     ) -> None:
         split = layout.split(factor=0.8)
         split.active = not step.implied
-        split.label(text=step.name, icon="MARKER" if step.implied else "MARKER_HLT", translate=False)
+        split.label(
+            text=step.name, icon="MARKER" if step.implied else "MARKER_HLT", translate=False
+        )
         frame = split.row()
         frame.alignment = "RIGHT"
         frame.label(text=str(step.frame))

@@ -22,7 +22,7 @@ from .surface import Surface
 WRAP_SIZE, SPAN, THIN_SPAN, THIN = 0.56, 0.64, 0.88, 0.3
 # In hand lengths: the room under a bar, and the height of an upright thing, that lets them round.
 FINGER_ROOM, TALL = 0.11, 0.43
-STEEPEST_RAD, MOUTH_RAD = np.radians(70), np.radians(40)
+STEEPEST_RAD, MOUTH_RAD, MOST_SLANT_RAD = np.radians((70, 40, 16))
 TURNS, TRIED = 24, 8
 PALM = np.array([(0, 0, 0), (0.25, 0, 0)])  # in hand lengths from the wrist
 BESIDE = 0.08  # in hand lengths: how far from the held part the fingers need room
@@ -64,13 +64,17 @@ def ways_to_hold(hand: Hand, region: Region, floor_m: float, from_above: float) 
         rows, raised = np.tile(axis, (TURNS, 1)), region._replace(centre_m=centre)
         is_tall = (top_m - floor_m) / hand.length_m > TALL
         if is_tall:
-            found.append(_wraps(hand, raised, rows, circle))
+            # It lies aslant in the palm, as far as that spares the wrist.
+            slant = np.clip(STEEPEST_RAD * from_above, -MOST_SLANT_RAD, MOST_SLANT_RAD)
+            along = np.cross(circle, rows) * np.linalg.det(hand.frame)
+            slanted = rows * np.cos(slant) + along * np.sin(slant)
+            found.append(_wraps(hand, raised, axis, slanted, circle))
         if is_tall or region.points_m[:, 2].min() - floor_m > region.spacing_m:
             found.append(_pinches(hand, raised, rows, circle, -np.inf, 0.7))
     elif axis[2] <= 0.5 and region.points_m[:, 2].min() - floor_m > FINGER_ROOM * hand.length_m:
         downs = np.tile(circle[circle[:, 2] < -0.4], (2, 1))
         rows = np.repeat([axis, -axis], len(downs) // 2, axis=0)
-        found.append(_wraps(hand, region, rows, downs))
+        found.append(_wraps(hand, region, axis, rows, downs))
     above = _pinches(hand, region, level, np.tile(-Z, (TURNS, 1)), floor_m, from_above)
     is_upright = axis[2] > 0.5 and bool(found)
     return [*found, above._replace(costs=above.costs + is_upright * OVERHAND * (1 - from_above))]
@@ -142,8 +146,8 @@ def _core(hand: Hand, region: Region, axis: Floats) -> Floats:
     return points[kept] if is_one_sided else points
 
 
-def _wraps(hand: Hand, region: Region, rows: Floats, downs: Floats) -> Ways:
-    cut = _sections(hand, region, _core(hand, region, rows[0]), rows, downs, np.inf, 0.7)
+def _wraps(hand: Hand, region: Region, axis: Floats, rows: Floats, downs: Floats) -> Ways:
+    cut = _sections(hand, region, _core(hand, region, axis), rows, downs, np.inf, 0.7)
     sizes = cut.high - cut.low
     seat = np.tile(palm_at(hand, 0.85 * hand.knuckles_m), (len(rows), 1))
     seat[:, 0] = hand.knuckles_m - 0.04 * hand.length_m - 0.1 * sizes[:, 0]

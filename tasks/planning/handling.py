@@ -183,7 +183,6 @@ def _stoop(actor: Actor, reach: Reach, moments_s: tuple[float, ...], lean: Float
     """Bend into the reach and out of it, into `lean`, with the eyes a little ahead of the hand."""
     start_s, touch_s, leave_s, end_s = moments_s
     actor.glance(reach.site.thing.centre_m, start_s - 0.5 * actor.tempo, leave_s, 0.65)
-    start_s = max(start_s, min(actor.clock_s, touch_s - 0.6 * (touch_s - start_s)))
     times_s = [start_s, (start_s + touch_s) / 2, touch_s, leave_s, (leave_s + end_s) / 2, end_s]
     midway, whole = MIDWAY * reach.posture, reach.posture
     actor.bend(times_s, [midway, whole, whole, midway, UPRIGHT])
