@@ -17,6 +17,7 @@ from .survey import Survey, Weights
 # Of a person: the hand's length in forearms, and the others in hand lengths.
 LENGTH, KNUCKLES, WIDTH, THICKNESS, FINGER_THICKNESS = 0.72, 0.52, 0.45, 0.16, 0.095
 THUMB_ROOT = 0.75  # a digit that starts within this share of the others' distance is a thumb
+WEB = 1.2  # the skin between thumb and palm bulges this much as the thumb comes round
 SLACK = 0.003  # in hand lengths: how far skin may stand out of the balls
 FLAT = 1.25  # skin this much wider than it is thick shows where the palm is
 
@@ -226,6 +227,8 @@ def _finger(
             found[last, 0] = np.maximum(span - found[last, 3], found[last, 0])
         found = covering(found, skin, SLACK * length_m)
         found[:, :3] = heads[number] + found[:, :3] @ axes
+        if is_thumb and number == count - 2:
+            found[:, 3] *= WEB
         balls.append(found)
     bone_of = np.r_[0, np.arange(JOINTS - 1).clip(max=count - 1)]
     axes = np.array([sway_axis, hinge, hinge, hinge])

@@ -17,21 +17,28 @@ from ..rigs.rotations import IDENTITY, Z, about, angle_rad, between, from_matrix
 from .commands import MOST_RELATIONS, Relation
 from .features import cylinder_of, face_of, flats
 from .settling import Joint, Settled, settle
-from .world import Shift, Thing, World
+from .world import UNMOVED, Shift, Thing, World
 
 SLACK_M, SLACK_RAD = 1e-3, np.radians(1)
 LOOSE_FIT = 1.03  # a shaft may be this much wider than its hole, as facets make it seem
 M_PER_RAD = 1.0  # how a turn counts against a move, between two ways to do it
 
 
-def solve_placement(world: World, name: str, relations: Sequence[Relation]) -> Shift:
-    """The motion that takes the thing from where it is to where the relationships hold."""
+def solve_placement(
+    world: World, name: str, relations: Sequence[Relation], start: Shift = UNMOVED
+) -> Shift:
+    """The motion that takes the thing from where it is to where the relationships hold.
+
+    Of several, it is the one nearest to `start`.
+    """
     if not 0 < len(relations) <= MOST_RELATIONS:
         raise FootfallError(
             f"'{name}' is placed by {len(relations)} relationships. Give 1 to {MOST_RELATIONS}."
         )
     thing = world.things[name]
     joints = [_joint(world, thing, relation) for relation in relations]
+    thing = thing.shifted(start)
+    joints = [joint._replace(own=joint.own.shifted(start)) for joint in joints]
     solutions = list(_solutions(thing, joints))
     if not solutions:
         raise _contradiction(thing, relations, joints)
@@ -40,7 +47,9 @@ def solve_placement(world: World, name: str, relations: Sequence[Relation]) -> S
         moved_m = np.linalg.norm(found.shift.of(thing.centre_m) - thing.centre_m)
         return found.faults, float(moved_m + M_PER_RAD * angle_rad(IDENTITY, found.shift.turn))
 
-    return min((settle(world, thing, joints, *each) for each in solutions), key=cost).shift
+    return min((settle(world, thing, joints, *each) for each in solutions), key=cost).shift.after(
+        start
+    )
 
 
 def _joint(world: World, thing: Thing, relation: Relation) -> Joint:

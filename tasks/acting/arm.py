@@ -20,8 +20,8 @@ from .figure import Figure, reaching_spins
 from .turning import across, angle_about, dot
 
 # The hand's bend from the forearm, and its roll either way from thumb up.
-MOST_BEND_RAD, MOST_ROLL_RAD = math.radians(75), math.radians(110)
-# Where a left elbow would rather be, with the hand low, and as high as a shelf at the shoulder.
+MOST_BEND_RAD, MOST_ROLL_RAD = math.radians(75), math.radians(120)
+# Where a left elbow would rather be, as a rule, and with the hand at the shoulder or thumb down.
 HANGING, WINGED = np.array([(0.4, 0.35, -1.0), (1.0, 0.2, -0.35)])
 STRAIGHT_WRIST = 0.8  # how much it gives that up to keep the wrist straight
 SWIVEL_S = 0.25  # an elbow takes about twice this to swing round
@@ -66,6 +66,7 @@ class Arm:
     def bulge(self, shoulder_m: Floats, hand: Shift) -> Floats:
         """Which way the elbow points, in the body's frame."""
         high = smoothstep(1 + 2.2 * (hand.move_m - shoulder_m)[..., 2:] / self.length_m)
+        high = np.maximum(high, smoothstep(-rotate(hand.turn, self.hand.thumbward)[..., 2:]))
         wish = (HANGING + high * (WINGED - HANGING)) * (side(self.side), 1, 1)
         return wish - STRAIGHT_WRIST * rotate(hand.turn, self.hand.along)
 

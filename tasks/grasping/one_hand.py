@@ -22,7 +22,7 @@ from .surface import Surface
 WRAP_SIZE, SPAN, THIN_SPAN, THIN = 0.56, 0.64, 0.88, 0.3
 # In hand lengths: the room under a bar, and the height of an upright thing, that lets them round.
 FINGER_ROOM, TALL = 0.11, 0.43
-STEEPEST_RAD, MOUTH_RAD, MOST_SLANT_RAD = np.radians((70, 40, 16))
+STEEPEST_RAD, MOUTH_RAD, MOST_SLANT_RAD = np.radians((70, 40, 14))
 TURNS, TRIED = 24, 8
 PALM = np.array([(0, 0, 0), (0.25, 0, 0)])  # in hand lengths from the wrist
 BESIDE = 0.08  # in hand lengths: how far from the held part the fingers need room
@@ -59,13 +59,14 @@ def ways_to_hold(hand: Hand, region: Region, floor_m: float, from_above: float) 
         centre = region.centre_m.copy()
         top_m = float(region.points_m[:, 2].max())
         # The thumb stays under the rim, unless the little finger would then be in the table.
-        height_m = max(min(centre[2], top_m - 0.65 * hand.width_m), floor_m + 0.56 * hand.width_m)
+        slant = np.clip(STEEPEST_RAD * from_above, -MOST_SLANT_RAD, MOST_SLANT_RAD)
+        under_m = (0.65 + 0.9 * max(slant, 0)) * hand.width_m
+        height_m = max(min(centre[2], top_m - under_m), floor_m + 0.56 * hand.width_m)
         centre += axis * (height_m - centre[2]) / axis[2]
         rows, raised = np.tile(axis, (TURNS, 1)), region._replace(centre_m=centre)
         is_tall = (top_m - floor_m) / hand.length_m > TALL
         if is_tall:
             # It lies aslant in the palm, as far as that spares the wrist.
-            slant = np.clip(STEEPEST_RAD * from_above, -MOST_SLANT_RAD, MOST_SLANT_RAD)
             along = np.cross(circle, rows) * np.linalg.det(hand.frame)
             slanted = rows * np.cos(slant) + along * np.sin(slant)
             found.append(_wraps(hand, raised, axis, slanted, circle))

@@ -138,7 +138,8 @@ class Actor:
             way = unit((places_m[2] - places_m[0]) * (1, 1, 0))
             at_m = places_m[0] + self.rig.height_m * (3 * way + 0.6 * Z)
             self.glance(at_m, start_s - 0.35 * tempo, start_s + 0.9 * tempo, 0.85)
-            twist = Posture(twist_rad=np.clip(turn_rad / 6, -0.3, 0.3)).values
+            most_rad = 0.3 * all(len(held.grips) == 1 for held in self.held.values())
+            twist = Posture(twist_rad=np.clip(turn_rad / 6, -most_rad, most_rad)).values
             self.bend(list(start_s + tempo * np.array([-0.15, 0.4, 1.3])), [twist, UPRIGHT])
 
     def bend(self, times_s: Sequence[float], postures: Sequence[Floats]) -> None:

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...errors import FootfallError
+from ...motion.style import side
+from ...rigs.rotations import Z, about, rotate
+from ..acting.turning import bearing_rad
 from ..commands import Command
 from ..placing import solve_placement
+from ..world import Shift
 from .actor import Actor, Held
 from .choosing import Choice, bearable, choose
+from .reaching import Site
 from .sites import ROUND, SQUARE, ahead, leaving, sites_on
 
 # In hip heights: furniture that is near, its heights and least width, and a place on the ground.
 NEARBY, TOPS, LEAST_TOP, BEFORE_FEET = 2.0, (0.3, 1.5), 0.2, 0.5
+ROLLS_RAD, ASKEW_RAD = np.radians((0, -90, -179, 90)), np.radians((0, -45, 45, -90, 90))
 
 
 def to_leave(actor: Actor, held: Held, command: Command) -> Choice:
@@ -81,12 +89,35 @@ def _to_put(actor: Actor, held: Held, onto: str) -> Choice:
 
 
 def _to_place(actor: Actor, held: Held, command: Command) -> Choice:
-    thing, world = held.things[0], actor.world
+    world = actor.world
     for relation in command.relations:
         if relation.other not in world.things:
             raise FootfallError(f"'{relation.other}' is being carried. Put it down first.")
-    shift = solve_placement(world.with_thing(thing), thing.name, command.relations)
-    site = leaving(held, shift, actor.stand.heading_rad)
-    turned_rad = held.heading_rad + site.thing.facing_rad - thing.facing_rad
-    elsewhere = (site._replace(heading_rad=float(turned_rad + angle)) for angle in ROUND)
-    return choose(actor, [site], elsewhere, held.lift, list(world.things.values()))
+    sites = list(_placings(actor, held, command))
+    elsewhere = (
+        site._replace(heading_rad=site.heading_rad + angle) for site in sites for angle in ASKEW_RAD
+    )
+    return choose(actor, sites, elsewhere, held.lift, list(world.things.values()))
+
+
+def _placings(actor: Actor, held: Held, command: Command) -> Iterator[Site]:
+    """The solver moves a thing as little as it can. So it is asked from each roll of the wrist,
+    for the answers that do not leave the hand underneath."""
+    thing = held.things[0]
+    hands = [actor.arms[grip.side].hand for grip in held.grips]
+    for roll_rad in ROLLS_RAD * side(held.grips[0].side):
+        turn = about(ahead(held.heading_rad), roll_rad)
+        rolled = Shift(turn, thing.centre_m - rotate(turn, thing.centre_m))
+        shift = solve_placement(
+            actor.world.with_thing(thing), thing.name, command.relations, rolled
+        )
+        site = leaving(held, shift, 0.0)
+        palms_m = [
+            grip.wrist_m + rotate(grip.turn, hand.knuckles_m * hand.along)
+            for grip, hand in zip(site.grips, hands, strict=True)
+        ]
+        if min(palm_m[2] for palm_m in palms_m) > site.thing.bounds_m[0, 2]:
+            way = rotate(shift.turn, ahead(held.heading_rad))
+            yield site._replace(heading_rad=float(bearing_rad(way)))
+            if rotate(shift.turn, Z)[2] > 0.9:  # it need not be turned over at all
+                return

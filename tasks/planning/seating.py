@@ -61,12 +61,13 @@ def sitting_for(actor: Actor, name: str | None) -> Sitting:
         )
         seats = (seat_of(thing, here_m, hip_height_m=hip_m) for thing in things)
         low = (seat for seat in seats if seat and seat.place_m[2] - here_m[2] < CHAIR * hip_m)
+        low = (seat for seat in low if _lying_on(actor, seat) is None)
         found = next(
             (s for seat in low if (s := _sitting(actor, seat)) and s.seated.has_room), None
         )
         if found is None:
             raise FootfallError(
-                "there is no seat with room before it. Add one, or name one: sit down on STOOL."
+                "no seat is free, with room before it. Add one, or name one: sit down on STOOL."
             )
         return found
     seat = seat_of(actor.world.things[name], here_m, hip_height_m=hip_m)
@@ -75,6 +76,8 @@ def sitting_for(actor: Actor, name: str | None) -> Sitting:
             f"'{name}' has no level surface that '{actor.name}' can sit on with its feet on the "
             "ground. Choose a lower seat, or mark one with a vertex group called seat."
         )
+    if (lying := _lying_on(actor, seat)) is not None:
+        raise FootfallError(f"'{lying}' is in the way on '{name}'. Put it somewhere else first.")
     if not sitting.seated.has_room:
         raise _no_room(sitting.seated)
     return sitting
@@ -142,6 +145,21 @@ def _push_back(actor: Actor, seated: Seated) -> None:
     actor.moved |= {name: push.after(shift) for name, shift in earlier.items()}
     actor.world = World({**rest.things, **{t.name: t.shifted(push) for t in things}}, rest.ground)
     actor.clock_s = max(journey.arrive_s, journey.end_s - 0.3 * RISING_S * actor.tempo)
+
+
+def _lying_on(actor: Actor, seat: Seat) -> str | None:
+    """What would be sat on, if it is more than a cushion."""
+    hip_m = actor.rig.hip_height_m
+    middle_m = seat.place_m - HIPS_BEHIND * hip_m * ahead(seat.heading_rad)
+    for thing in actor.stack_on(seat.name)[1:]:
+        low_m, high_m = (thing.bounds_m - middle_m) / hip_m
+        if (
+            len(thing.triangles)
+            and high_m[2] > 0.04
+            and np.maximum(low_m, -high_m)[:2].max() < 0.12
+        ):
+            return thing.name
+    return None
 
 
 def _no_room(seated: Seated) -> FootfallError:

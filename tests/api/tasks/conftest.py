@@ -1,4 +1,7 @@
-import bpy
+import bpy  # before bmesh and mathutils, which it provides
+
+# isort: split
+import bmesh
 import numpy as np
 import pytest
 from mathutils import Vector
@@ -19,13 +22,19 @@ def vertices(obj):
 
 
 class Solid:
-    """A closed mesh as it is on this frame."""
+    """A closed mesh as it is on this frame. A hollow one is `filled` to its convex hull."""
 
-    def __init__(self, name):
+    def __init__(self, name, *, filled=False):
         obj = bpy.data.objects[name]
         self.points = vertices(obj)
         faces = [face.vertices[:] for face in obj.data.polygons]
         self.tree = BVHTree.FromPolygons(self.points.tolist(), faces)
+        if filled:
+            hull = bmesh.new()
+            bmesh.ops.convex_hull(hull, input=[hull.verts.new(p) for p in self.points.tolist()])
+            hull.normal_update()
+            self.tree = BVHTree.FromBMesh(hull)
+            hull.free()
 
     def gap(self, points):
         return min(self.tree.find_nearest(point)[3] for point in points.tolist())

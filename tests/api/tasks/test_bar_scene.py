@@ -37,11 +37,11 @@ def test_one_command_becomes_a_performance(actor, scene, watch, span):
     assert np.ptp(track[-1, :, 2]) == pytest.approx(np.ptp(start[:, 2]), abs=1e-3)
 
     # Flesh gives a little on a seat, and under a grip.
-    allowed = {"CHAIR": 0.015, "GLASS": 0.005, "BAR": 0, "TABLE": 0, "BOTTLE": 0}
-    for frame in watch.each(result.frames, 3):
+    allowed = {"CHAIR": 0.015, "GLASS": 0.003, "BAR": 0, "TABLE": 0, "BOTTLE": 0}
+    for frame in watch.each(result.frames, 2):
         skin, held = watch.skin(actor), watch.vertices(glass)
         for name, most in allowed.items():
-            solid = watch.solid(name)
+            solid = watch.solid(name, filled=name == "GLASS")
             assert solid.depth(skin) <= most, (frame, name)
             assert name == "GLASS" or solid.depth(held) < 1e-3, (frame, name)
 

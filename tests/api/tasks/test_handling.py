@@ -124,6 +124,16 @@ def test_place_solves_the_relations(human, prop, watch):
     assert min(abs(end(a[:, 0]) - end(b[:, 0])) for end in (np.min, np.max)) < 1e-3
 
 
+def test_a_block_is_laid_on_its_side_with_the_hand_on_top(human, prop, watch):
+    prop("TABLE", "table", (0, -1.2))
+    block = prop("A", "box", (0.2, -1.0, 0.75), size=(0.06, 0.06, 0.16))
+    result = api.run_tasks(human, "place A so (left against TABLE.top)")
+    bpy.context.scene.frame_set(result.frames[1])
+    assert block.matrix_world.col[0].z == pytest.approx(-1, abs=1e-4)
+    assert watch.vertices(block)[:, 2].min() == pytest.approx(0.75, abs=1e-3)
+    assert watch.deepest(human, "TABLE", result.frames) < 0.01
+
+
 def test_what_rests_on_a_tray_goes_with_it(human, prop, watch):
     prop("TABLE", "table", (0, -1.2))
     prop("BAR", "counter", (2, -1), 90)

@@ -17,6 +17,7 @@ REFUSED = {
     "put GLASS on GLASS": r"Line 1: .*itself",
     "put CRATE on BOTTLE": r"Line 1: .*clear place for 'CRATE' on 'BOTTLE'",
     "take GLASS\nwalk to GLASS": r"Line 2: .*carrying 'GLASS'",
+    "put GLASS on CHAIR\nsit on CHAIR": r"Line 2: 'GLASS' is in the way on 'CHAIR'",
     "sit on BAR": r"Line 1: 'BAR' has no level surface",
     "wait 2\nstand up at frame 10": r"Line 2: frame 10 is too early.*until frame 49",
     "stand up in 0.1 s": r"Line 1: .*Give it 0.7 s or more",
