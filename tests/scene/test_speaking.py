@@ -103,9 +103,15 @@ def test_the_humans_lips_close_on_every_p_b_and_m(scene, fps):
     faces, colours = zip(*(face for face in faces if is_near[face[0][0]]), strict=True)
     corners = np.searchsorted(np.flatnonzero(is_near := np.isin(range(len(rest)), faces)), faces)
     heights, gaps_m = lips[2] + np.arange(-0.025, 0.01, SHUT_M), []
-    for graph in say(human, fps):
+    scene.render.fps = fps
+    first, last = api.run_tasks(human, f'wait 0.13\nsay "{SENTENCE}"').frames
+    skin.modifiers[0].show_viewport = False  # so that the nodding head stays in the rays' way
+    for frame in range(first, last + 1):
+        scene.frame_set(frame)
         points = np.empty(rest.shape, np.float32)
-        skin.evaluated_get(graph).data.vertices.foreach_get("co", points.ravel())
+        skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices.foreach_get(
+            "co", points.ravel()
+        )
         tree = BVHTree.FromPolygons(points[is_near].tolist(), corners.tolist())
         # The gap is the height over which one sees past the lips, from in front.
         seen = [colours[tree.ray_cast((0.001, -1, z), (0, 1, 0))[2]] for z in heights]
