@@ -27,7 +27,7 @@ from .turning import across, angle_about, least_jerk, partway, within
 # Shares of a move: that in which the hand is tied to a fixed mark, and that in which it turns.
 TIED, TURNED = (0.45, 0.25), 0.75
 DIP = 0.3  # in arm lengths, the most that an arm makes up for a leaning trunk
-EASED = 0.9  # the share of its length past which an arm on its way is slowed
+EASED, LONGEST = 0.9, 0.975  # shares of its length: an arm on its way slows between these
 LAP, THIGH_RADIUS = 0.42, 0.12  # the wrist's share of the thigh; its height in hip heights
 
 
@@ -86,7 +86,7 @@ def hand_path(
                 )
                 wrist_m -= np.outer(off_m * smoothstep(8 * swell(share)), Y)
             turns[span] = path.turn
-            wrists_m[span] = shoulder_m[span] + _unlocked(arm, wrist_m - shoulder_m[span], share)
+            wrists_m[span] = shoulder_m[span] + _unlocked(arm, wrist_m - shoulder_m[span])
             was, will_be = mark.kind != "home", move.to.kind != "home"
             busy[span] = was + (will_be - was) * least_jerk(share)
         (turns[stay], wrists_m[stay]), busy[stay] = at(move.to, stay), move.to.kind != "home"
@@ -135,15 +135,13 @@ def _home(arm: Arm, figure: Figure, lapped: Floats) -> Shift:
     return Shift(partway(hanging.turn, multiply(lying, hanging.turn), lapped), place_m)
 
 
-def _unlocked(arm: Arm, way_m: Floats, share: Floats) -> Floats:
+def _unlocked(arm: Arm, way_m: Floats) -> Floats:
     """A move's ways from the shoulder, eased short of a straight arm between its two ends."""
     lengths_m = np.linalg.norm(way_m, axis=1)
-    free_m = EASED * arm.length_m
-    room_m = arm.length_m - free_m
-    eased_m = np.minimum(
-        lengths_m, free_m + room_m * np.tanh((lengths_m - free_m).clip(0) / room_m)
-    )
-    return way_m * (1 + smoothstep(4 * swell(share)) * (eased_m / lengths_m - 1))[:, None]
+    free_m = np.linspace(lengths_m[0], lengths_m[-1], len(way_m)).clip(EASED * arm.length_m)
+    room_m = (LONGEST * arm.length_m - free_m).clip(0.01 * arm.length_m)
+    eased_m = free_m + room_m * np.tanh((lengths_m - free_m).clip(0) / room_m)
+    return way_m * np.minimum(eased_m / lengths_m, 1)[:, None]
 
 
 def _between(

@@ -34,6 +34,8 @@ class Posture(NamedTuple):
     aside_m: Any = 0.0  # the hips, to the left
     knees: Any = 0.0  # how far both swing to the left as they bend, as a tangent
     straddle: Any = 0.0  # and how much further each swings outward
+    heels_rad: Any = 0.0  # up, in a squat
+    tucked: Any = 0.0  # how far the arms lean with the trunk, and so stay by the hips
 
     @property
     def values(self) -> Floats:
@@ -84,7 +86,7 @@ def bent(rig: Rig, standing: Figure, postures: Floats) -> Figure:
     for i, bone in enumerate(rig.map.neck, 1):
         spins[bone] = attitude(chest * (1 - i / len(rig.map.neck) * np.array([RIGHTING, 1, 0.8])))
     for roles in rig.map.arm_roles.values():  # they hang by gravity
-        spins[roles["upper"]] = attitude(chest * (0, 0, 0.4))
+        spins[roles["upper"]] = attitude(chest * (np.outer(posture.tucked, X) + 0.4 * Z))
     unspun = np.tile(IDENTITY, (len(postures), 1))
     spins |= {roles["upper"]: unspun for roles in rig.map.leg_roles.values()}
     figure = standing.spun(spins)
@@ -111,11 +113,14 @@ def _planted(rig: Rig, standing: Figure, figure: Figure, posture: Posture) -> Fi
     parted, spins = smoothstep(posture.drop_m / (0.5 * rig.hip_height_m)), {}
     for leg, roles in rig.map.leg_roles.items():
         upper, lower, foot = roles["upper"], knee(rig, leg), roles["foot"]
+        # The heel rises as the foot turns about its toes, and more where the knee swings in.
+        toe, knees = roles.get("toe", foot), side(leg) * posture.knees
+        raised_rad = ("toe" in roles) * parted * posture.heels_rad * (1 - 1.3 * knees)
+        spins[toe] = about(X, 0 * parted)
+        spins[foot] = about(rotate(standing.turn(foot), X), raised_rad)
+        ankle_m = standing.head(toe) + rotate(spins[foot], standing.head(foot) - standing.head(toe))
         joints_m = [figure.head(bone) for bone in (upper, lower, foot)]
         hinge = rotate(figure.turn(upper), X)
-        bulge = np.outer(side(leg) * (KNEES_OUT + posture.straddle) + posture.knees, X) - Y
-        spins[upper], spins[lower] = reaching_spins(
-            joints_m, hinge, standing.head(foot), bulge, parted
-        )
-        spins[foot] = about(X, 0 * parted)
+        bulge = np.outer(side(leg) * (KNEES_OUT + posture.straddle + knees), X) - Y
+        spins[upper], spins[lower] = reaching_spins(joints_m, hinge, ankle_m, bulge, parted)
     return figure.spun(spins)

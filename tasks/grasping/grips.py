@@ -81,6 +81,13 @@ def close_fingers(hand: Hand, thing: Thing, grip: Grip) -> Grip:
     return _with_fingers(hand, around.moved(moved_m), grip, way)
 
 
+def refitted(hand: Hand, thing: Thing, grip: Grip) -> Grip:
+    """For a thing that has been turned in the hand, so that no finger is left under it."""
+    axes = rotate(grip.turn, np.eye(3))
+    around = _obstacles(hand, thing, grip.wrist_m, axes, float(thing.bounds_m[0, 2]))
+    return _with_fingers(hand, around, grip, axes @ grip.approach)
+
+
 def grip_of_held(hand: Hand, thing: Thing) -> Grip:
     """For a thing that lies where the hand's rest pose holds it."""
     around = _obstacles(hand, thing, hand.wrist_m, np.eye(3), -1e3)

@@ -55,6 +55,7 @@ class Actor:
     name: str
     rig: Rig
     arms: Mapping[str, Arm]
+    navigator: Navigator
     world: World  # less what is in its hands
     score: Score
     stand: Stand
@@ -64,10 +65,6 @@ class Actor:
     clock_s: float = 0.0  # when the next thing can begin
     not_before_s: float = 0.0  # the script's own time for the command in hand
     settled_s: float = 0.0  # when its feet have come to rest
-
-    @cached_property
-    def navigator(self) -> Navigator:
-        return Navigator(self.rig)
 
     @cached_property
     def postures(self) -> Postures:

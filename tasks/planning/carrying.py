@@ -12,18 +12,21 @@ from ...rigs.rotations import X, Y, Z, about, between, rotate
 from ..acting.figure import Figure
 from ..acting.posture import Posture, bent, hips_m
 from ..acting.score import Hold, Mark, Move
+from ..contact import boxes_meet
 from ..grasping.grips import grip_of_held
 from ..relations import mass_kg
 from ..routes.journey import Journey
-from ..world import UNMOVED, Shift
+from ..solids import corners_near
+from ..world import UNMOVED, Shift, Stand
 from .actor import Actor, Held
 from .loads import Joints, Lift
-from .reaching import STRETCHED, Reach, Site, load_point_m, trunk_m
+from .reaching import STRETCHED, Reach, Site, body_of, load_point_m
 from .sites import ahead, shifted_grip
+from .stoops import trunk_m
 
 INWARD_RAD = np.radians(14)  # one hand carries a little across the body
 ELBOW = np.array([0.17, 0.1, -1.0])  # which way a left upper arm hangs
-WAIST = 0.93  # in hip heights
+WAIST, LOAD_ROOM, BACKS = 0.93, 0.07, np.arange(9) * 0.08  # in hip heights
 BELLY, THIGH = 0.165, 0.22  # in hip heights: how far before and beside the hips the body ends
 # In hip heights: the room over a counter, the least that one is below the shoulders to be passed
 # over, and a journey that leaves one behind.
@@ -112,6 +115,30 @@ def carry_along(actor: Actor, journey: Journey, reach: Reach | None = None) -> N
             carry_at(actor, held, wanted_m, start_s, journey.arrive_s - nears_s / 2)
         elif journey.length_m > FAR * actor.rig.hip_height_m:
             carry_at(actor, held, wanted_m, journey.start_s + leaves_s, journey.arrive_s - nears_s)
+
+
+def with_room_for_loads(actor: Actor, stands: list[Stand]) -> list[Stand]:
+    """Each moved back, if it must be, until what is held out before the body touches nothing."""
+    loads = [carried(actor, replace(held, raised_m=0.0)).thing for held in actor.held.values()]
+    if not loads:
+        return stands
+    hip_m, roomy = actor.rig.hip_height_m, []
+    low_m, high_m = (
+        end([load.bounds_m for load in loads], axis=(0, 1)) for end in (np.min, np.max)
+    )
+    high_m[1] = 0  # back to the body, so that the box cannot lie wholly inside something
+    half_m = (high_m - low_m) / 2 + LOAD_ROOM * hip_m * np.array([0.5, 1, 0])
+    still = [t for t in actor.world.things.values() if t.track is None and not t.is_ground]
+    for stand in stands:
+        if np.isnan(stand.heading_rad):
+            roomy.append(stand)
+            continue
+        backs_m, body = np.outer(BACKS * hip_m, -ahead(stand.heading_rad)), body_of(stand)
+        centres_m = body.of((low_m + high_m) / 2) + backs_m
+        near_m = corners_near(still, stand.place_m - 2 * hip_m, stand.place_m + 2 * hip_m)
+        meets = boxes_meet(near_m, centres_m, half_m, rotate(body.turn, np.eye(3))[:2, :2])
+        roomy.append(stand._replace(place_m=stand.place_m + backs_m[meets.argmin()]))
+    return roomy
 
 
 def carry_joints(actor: Actor, site: Site) -> Joints:

@@ -13,7 +13,7 @@ from ..commands import Command
 from ..relations import support_of
 from ..world import Stand, Thing
 from .actor import Actor
-from .carrying import carry_along
+from .carrying import carry_along, with_room_for_loads
 from .choosing import STAYING
 from .pacing import arrival_s
 from .picking import to_take
@@ -40,7 +40,8 @@ def go_to(actor: Actor, command: Command, following: Command | None) -> None:
     start_s = max(actor.clock_s, actor.settled_s)
     until_s = command.until and arrival_s(actor.world, command.until, start_s)
     goals, reaches = _working_stands(actor, thing.name, following)
-    goals = goals or actor.navigator.stands_by(actor.world, thing, start_s)
+    if not goals:
+        goals = with_room_for_loads(actor, actor.navigator.stands_by(actor.world, thing, start_s))
     journey = actor.travel(goals, gait=command.gait, seconds=command.seconds, until_s=until_s)
     carry_along(actor, journey, reaches[journey.goal] if reaches else None)
     if thing.is_actor:

@@ -22,6 +22,7 @@ from ..acting.posture import UPRIGHT
 from ..acting.score import Glance, Score
 from ..acting.turning import bearing_rad, wrapped
 from ..commands import Command
+from ..routes.navigator import Navigator
 from ..speech.utterance import speak
 from ..world import Stand, World
 from .actor import Actor
@@ -70,16 +71,13 @@ def _following(commands: Sequence[Command]) -> list[Command | None]:
 
 class _Planner:
     def __init__(self, stage: Stage) -> None:
-        self.stage, start = stage, Stand(np.zeros(3), 0.0)
-        arms = {side: Arm(stage.rig, hand) for side, hand in stage.hands.items()}
-        self.actor = actor = Actor(
-            stage.name, stage.rig, arms, stage.world, Score(start, UPRIGHT), start
-        )
-        actor.stand = actor.score.start = Stand(
-            actor.navigator.grounded(actor.world, np.zeros(2)), 0.0
-        )
-        start_holding(actor)
-        start_seated(actor)
+        rig, world, navigator = stage.rig, stage.world, Navigator(stage.rig)
+        start = Stand(navigator.grounded(world, np.zeros(2)), 0.0)
+        arms = {side: Arm(rig, hand) for side, hand in stage.hands.items()}
+        self.stage = stage
+        self.actor = Actor(stage.name, rig, arms, navigator, world, Score(start, UPRIGHT), start)
+        start_holding(self.actor)
+        start_seated(self.actor)
         self.span_s = (0.0, 0.0)  # of the last command that others may overlap
         self.spoken_s, self.is_looking, self.last_verb = 0.0, False, ""
 

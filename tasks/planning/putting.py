@@ -69,7 +69,7 @@ def _to_put(actor: Actor, held: Held, onto: str) -> Choice:
     support = actor.world.things.get(onto)
     if support is None or support.is_ground:
         is_near, headings = True, stand.heading_rad + ROUND
-        nears_m = [stand.place_m + 1.5 * out_m * ahead(heading) for heading in headings]
+        nears_m = [stand.place_m + 1.9 * out_m * ahead(heading) for heading in headings]
     else:
         if support.track is not None:
             raise FootfallError(f"'{onto}' is animated. Put it on something that stays still.")

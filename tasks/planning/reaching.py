@@ -15,7 +15,7 @@ import numpy as np
 
 from ...rigs.arrays import Floats, Ints
 from ...rigs.rig import Rig
-from ...rigs.rotations import Z, about, rotate
+from ...rigs.rotations import Z, about
 from ..acting.arm import Arm
 from ..acting.figure import Figure
 from ..acting.posture import UPRIGHT, Posture, bent, hips_m, knee
@@ -23,22 +23,18 @@ from ..grasping.grips import Grip
 from ..solids import boxed, corners_near, distances_m
 from ..world import Shift, Stand, Thing
 from .loads import Joints, Lift
+from .stoops import KNEE_RADIUS, bulk, stoops, trunk_m
 
 BENDS_DEG, SQUATS, TWISTS_DEG = (
     (0, 6, 13, 21, 30, 40, 50, 60, 70, 80, 92, 105),
     (0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.88, 1),
     (-28, -10, 0, 10, 28),
 )
-# The knee and ankle in a full squat, and the most that the hip and the spine flex.
-KNEE_RAD, ANKLE_RAD, HIP_RAD, SPINE_RAD = np.radians((135, 36, 128, 58))
-SEATED_BEND_DEG, STEADY = 50, 0.8
-# For each radian of twist: the chest's tilt, the hips' shift in hip heights, and the knees' swing.
-DIP, WEIGHT_SHIFT, KNEES_ASIDE = 0.6, 0.07, 0.85
-STRADDLE = 0.6  # with no twist, the arms go between the knees
+SEATED_BEND_DEG = 50
 STOOP_DEG = 55  # with a load, a person would rather squat than bend further than this
 # The arm's length in use, as a share: the least, the easiest, and the most that leaves it slack.
 FOLDED, EASY, STRETCHED = 0.42, 0.8, 0.945
-ARM_RADIUS, KNEE_RADIUS, ELBOW_ROOM = 0.04, 0.07, 0.42  # in hip heights
+ARM_RADIUS, ELBOW_ROOM = 0.04, 0.42  # in hip heights
 MOST_TRIED = 10  # postures, at one stand
 
 
@@ -77,13 +73,13 @@ class Postures:
         self.twisted, self.stoops = twist != 0, ((bend - STOOP_DEG).clip(0) / 40) ** 2
         bend, twist = np.radians(bend), np.radians(twist)
         if seated is None:
-            self.values = _standing(rig, bend, squat, twist)
+            self.values = stoops(rig, bend, squat, twist)
         else:
             self.values = Posture(0, 0, 0.6 * bend, 0.4 * bend, twist).values
         opening = UPRIGHT if seated is None else seated
         self.figure = bent(rig, Figure.at_rest(rig.skeleton, len(bend)), opening + self.values)
         self.hips_m, self.trunk_m = hips_m(rig, self.figure), trunk_m(rig, self.figure)
-        self._balls_m, self._radii_m = _balls(rig, self.figure, standing=seated is None)
+        self._balls_m, self._radii_m = bulk(rig, self.figure, standing=seated is None)
 
     def easiest(
         self, site: Site, stands: Sequence[Stand], lift: Lift, things: Iterable[Thing]
@@ -147,10 +143,10 @@ class Postures:
         room = distances_m(near_m, beside_m) / hip_m
         return 0.5 * ((ELBOW_ROOM - room).clip(0) / 0.15) ** 2
 
-    def _into_leg(self, side: str, how: Ints, arm_m: Sequence[Floats]) -> Floats:
+    def _into_leg(self, leg: str, how: Ints, arm_m: Sequence[Floats]) -> Floats:
         """How deep an arm is in the leg of its side, in hip heights."""
-        roles = self.rig.map.leg_roles[side]
-        bones = roles["upper"], knee(self.rig, side), roles["foot"]
+        roles = self.rig.map.leg_roles[leg]
+        bones = roles["upper"], knee(self.rig, leg), roles["foot"]
         leg_m = _beads([self.figure.head(bone)[how] for bone in bones])
         apart = np.linalg.norm(_beads(arm_m)[:, :, None] - leg_m[:, None], axis=-1)
         girths = np.linspace(1.4, 0.6, leg_m.shape[1]) * KNEE_RADIUS + ARM_RADIUS
@@ -179,12 +175,6 @@ def load_point_m(site: Site) -> Floats:
     return centre_m + (lead.wrist_m - site.grips[1].wrist_m) / 2
 
 
-def trunk_m(rig: Rig, figure: Figure) -> Floats:
-    """The centre of mass of the trunk and head."""
-    shoulders_m = np.mean([figure.head(roles["upper"]) for roles in rig.map.arm_roles.values()], 0)
-    return 0.36 * hips_m(rig, figure) + 0.64 * shoulders_m
-
-
 def _beads(joints_m: Sequence[Floats]) -> Floats:
     """Points (poses, points, 3) along a limb, ending with its last joint."""
     along = np.linspace(0.2, 1, 5)[:, None]
@@ -202,44 +192,3 @@ def _in_batches(costs: Floats, stands: Ints) -> Iterator[Ints]:
         )
         rest = rest[np.argsort(costs[rest])]
         yield from np.array_split(rest, 1 + len(rest) // 16)
-
-
-def _standing(rig: Rig, bend: Floats, squat: Floats, twist: Floats) -> Floats:
-    roles = rig.map.leg_roles["L"]
-    joints = [rig.skeleton.head(bone) for bone in (roles["upper"], knee(rig, "L"), roles["foot"])]
-    thigh_m, shin_m = np.linalg.norm(np.diff(joints, axis=0), axis=1)
-    shin = ANKLE_RAD * np.sin(np.pi / 2 * squat)
-    thigh = KNEE_RAD * squat - shin
-    drop_m = thigh_m * (1 - np.cos(thigh)) + shin_m * (1 - np.cos(shin))
-    pitch = np.minimum(0.55 * bend, HIP_RAD - thigh)
-    curl = np.minimum(bend - pitch, SPINE_RAD)
-    # The hips go back as far as keeps the weight over the feet, or as the ankles make them.
-    leaning = bent(rig, Figure.at_rest(rig.skeleton, len(bend)), Posture(0, 0, pitch, curl).values)
-    ahead_m = (hips_m(rig, leaning) - trunk_m(rig, leaning))[:, 1]
-    back_m = np.maximum(
-        0.55 * (ahead_m - ahead_m.min()), thigh_m * np.sin(thigh) - shin_m * np.sin(shin)
-    )
-    # The weight goes towards the hand that reaches, and the knees go out of its way.
-    aside_m, knees = -WEIGHT_SHIFT * rig.hip_height_m * twist * (1 - squat), KNEES_ASIDE * twist
-    tilt = -DIP * twist * np.sin(bend)
-    trunk = pitch, curl, twist, tilt, STEADY
-    return Posture(back_m, drop_m, *trunk, aside_m, knees, STRADDLE * (twist == 0)).values
-
-
-def _balls(rig: Rig, figure: Figure, *, standing: bool) -> tuple[Floats, Floats]:
-    """Centres (postures, balls, 3) and radii of the parts that a bend brings near to furniture."""
-    hip_m, trunk = rig.hip_height_m, trunk_m(rig, figure)
-    top = (rig.map.neck or rig.map.spine)[-1]
-    tall_m = rig.height_m - rig.skeleton.head(top)[2]
-    balls = [
-        (
-            figure.head(top) + rotate(figure.turn(top), 0.4 * tall_m * Z),
-            min(0.7 * tall_m, 0.3 * hip_m),
-        ),
-        (trunk, 0.14 * hip_m),
-    ]
-    if standing:
-        hips = hips_m(rig, figure)
-        balls += [((trunk + hips) / 2, 0.12 * hip_m), (hips, 0.12 * hip_m)]
-        balls += [(figure.head(knee(rig, leg)), KNEE_RADIUS * hip_m) for leg in "LR"]
-    return np.stack([ball for ball, _ in balls], axis=1), np.array([radius for _, radius in balls])

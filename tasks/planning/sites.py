@@ -7,14 +7,13 @@ from itertools import compress
 
 import numpy as np
 
-from ...errors import FootfallError
 from ...motion.style import side
 from ...rigs.arrays import Floats
 from ...rigs.rotations import IDENTITY, X, Y, Z, about, multiply, rotate
 from ..acting.turning import bearing_rad, wrapped
 from ..commands import Command
 from ..grasping.grips import Grip, wrists_for
-from ..solids import corners_near
+from ..solids import corners_near, heights_under
 from ..spots import spots_on
 from ..world import UNMOVED, Shift, Stand, Thing
 from .actor import Actor, Held
@@ -26,7 +25,8 @@ SQUARE = ROUND[::2]
 # middle, for one hand.
 DISTANCES, ASIDE = np.array([0.27, 0.34, 0.4, 0.46, 0.52, 0.58, 0.65, 0.74, 0.86, 1.0]), 0.15
 MOST_ASIDE_RAD = np.radians(65)  # of a reach from where it already is
-SPOTS_A_SIDE, TOE_ROOM = 2, 0.035
+RUG_M, SQUATTING_ROOM = 0.03, 0.3  # the second in hip heights, round a place on the ground
+SPOTS_A_SIDE, TOE_ROOM = 2, 0.05
 
 
 def ahead(heading_rad: float) -> Floats:
@@ -112,12 +112,15 @@ def sites_on(
 
 
 def _on_ground(actor: Actor, thing: Thing, near_m: Floats) -> list[Shift]:
-    try:
-        place_m = actor.navigator.grounded(actor.world, near_m[:2])
-    except FootfallError:
-        return []
+    """There, if nothing more than a rug is on that place, over it or beside it."""
+    place_m = actor.navigator.grounded(actor.world, near_m[:2])
     move_m = place_m - np.r_[thing.centre_m[:2], thing.bounds_m[0, 2]]
-    low_m, high_m = thing.bounds_m + move_m
-    others = (other for other in actor.world.things.values() if not other.is_ground)
-    is_free = not len(corners_near(others, low_m - np.array([0.03, 0.03, -0.02]), high_m + 0.03))
-    return [Shift(IDENTITY, move_m)] if is_free else []
+    room_m = SQUATTING_ROOM * actor.rig.hip_height_m
+    low_m, high_m = thing.bounds_m + move_m + np.outer((-1, 1), (room_m, room_m, -RUG_M))
+    others = [other for other in actor.world.things.values() if not other.is_ground]
+    high_m[2] = place_m[2] + actor.rig.height_m
+    if len(corners_near(others, low_m, high_m)):
+        return []
+    rugs_m = corners_near(others, low_m - 2 * RUG_M * Z, high_m)
+    rug_m = heights_under(rugs_m, (place_m + RUG_M * Z)[None])[0] - place_m[2]
+    return [Shift(IDENTITY, move_m + max(rug_m, 0) * Z)]

@@ -68,6 +68,24 @@ def test_walking_there_first_implies_no_second_walk(bar, human):
     assert len(result.steps) == 5 and not any(step.implied for step in result.steps)
 
 
+def test_what_is_carried_stops_short_of_where_it_walks_to(bar, human, prop, watch):
+    prop("CUPBOARD", "box", (-1, -3.5), size=(1.5, 0.5, 2))
+    result = api.run_tasks(human, "pick up GLASS\nwalk to CUPBOARD")
+    cupboard = watch.solid("CUPBOARD")
+    assert max(map(cupboard.depth, watch.track("GLASS", result.frames, 2))) == 0
+    assert 0.02 < cupboard.gap(watch.skin(human)[::5]) < 0.25
+
+
+@pytest.mark.parametrize("depth", [0.4, 1.5])
+def test_the_floor_inside_a_cabinet_is_no_place_for_it(depth, human, prop, watch):
+    prop("CABINET", "box", (0, -0.6 - depth / 2), size=(1.5, depth, 1.3))
+    prop("CUP", "glass", (0, -0.7, 1.3))
+    result = api.run_tasks(human, "put CUP on the floor")
+    assert watch.deepest(human, "CABINET", result.frames) == 0
+    cup = watch.vertices(bpy.data.objects["CUP"])
+    assert cup[:, 2].min() == pytest.approx(0, abs=0.002) and cup[:, 1].min() > -0.6
+
+
 def test_each_hand_takes_one_thing(bar, human, watch):
     result = api.run_tasks(
         human, "take GLASS\ntake BOTTLE\nput GLASS on TABLE\nput BOTTLE on TABLE"
@@ -184,3 +202,22 @@ def test_a_rigify_human_carries_it_by_its_controls(rigify_rig, prop, watch, span
     gaps = np.linalg.norm(cup - wrist, axis=1)
     assert gaps.max() < 0.16 and np.ptp(gaps) < 0.003
     assert cup[-1, 1] > -1.1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_any_room_the_thing_arrives_and_nothing_is_touched(seed, human, prop, watch):
+    draw = np.random.default_rng(seed).uniform
+    heights = {"FROM": draw(0.7, 1.15), "TO": draw(0.4, 0.95)}
+    for (name, height), angle in zip(heights.items(), draw(0, 6) + np.array([0, 2]), strict=True):
+        place = 2.2 * np.array([np.cos(angle), np.sin(angle)])
+        prop(name, "box", tuple(place), draw(0, 360), size=(draw(0.7, 1.4), draw(0.4, 0.8), height))
+    width, (x, y, _) = draw(0.05, 0.08), bpy.data.objects["FROM"].location
+    prop("JAR", "cylinder", (x, y, heights["FROM"]), size=(width, width, draw(0.09, 0.2)))
+    result = api.run_tasks(human, "put JAR on TO")
+    assert not result.warnings
+    solids = [watch.solid(name) for name in heights]
+    for _ in watch.each(result.frames, 3):
+        points = np.vstack([watch.skin(human), watch.vertices(bpy.data.objects["JAR"])])
+        assert max(solid.depth(points) for solid in solids) < 0.002
+    jar = watch.vertices(bpy.data.objects["JAR"])
+    assert jar[:, 2].min() == pytest.approx(heights["TO"], abs=0.002)
