@@ -42,7 +42,7 @@ class Feature(NamedTuple):
 def face_of(thing: Thing, name: str) -> Feature:
     part = _part(thing, name)
     if part is None:
-        return _side(thing, _side_way(thing, name))
+        return _side(thing, side_way(thing, name))
     points, corners = part.points_m, part.points_m[part.triangles]
     if part.axis is not None:
         return Feature(points[0], unit(part.axis), points, corners)
@@ -102,7 +102,7 @@ def _part(thing: Thing, name: str) -> Part | None:
     return part
 
 
-def _side_way(thing: Thing, name: str) -> Floats:
+def side_way(thing: Thing, name: str) -> Floats:
     return rotate(about(Z, thing.facing_rad), np.array(SIDES[name.casefold()], float))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..rigs.arrays import Bools, Floats, unit
 from .contact import Rectangle, area_vectors, gap_m, rectangle, upward
+from .headings import bearing_rad
 from .solids import corners_near, heights_under
 from .world import Thing, World
 
@@ -157,9 +158,9 @@ def _seat(pad: _Pad, front: Floats, near: Floats) -> Seat:
         for forward in (reach, reach - min(depth / 2, 0.25 * pad.hip_height_m))
     )
     height = heights_under(pad.corners_m, np.r_[middle, np.inf][None])[0]
-    x, y = front @ pad.outline.axes
+    heading_rad = float(bearing_rad(front @ pad.outline.axes))
     place = np.r_[edge, height if np.isfinite(height) else pad.height_m]  # a gap between slats
-    return Seat(pad.name, place, float(np.arctan2(x, -y)), float(depth), float(2 * half_width))
+    return Seat(pad.name, place, heading_rad, float(depth), float(2 * half_width))
 
 
 def _pad(thing: Thing, hip_height_m: float) -> _Pad | None:

@@ -10,7 +10,7 @@ import numpy as np
 from ..rigs.arrays import Bools, Floats
 from ..rigs.rotations import IDENTITY, Z
 from .contact import Rectangle, boxes_meet, gap_m, outline, rectangle, upward
-from .solids import corners_near, heights_under
+from .solids import boxed, corners_near, heights_under
 from .world import Shift, Thing, World
 
 MOST_SPOTS, MOST_TRIES = 12, 200
@@ -37,7 +37,7 @@ def spots_on(world: World, thing: Thing, onto: str, near_m: Floats) -> list[Shif
     tops = upward(support.corners_m, STEEPEST_RAD)
     if support.is_ground:
         reach = np.array([BROAD_M, BROAD_M, np.inf])
-        tops = _near(tops, near_m - reach, near_m + reach)
+        tops = boxed(tops, near_m - reach, near_m + reach)
     if onto == thing.name or not (len(tops) and len(thing.triangles)):
         return []
     others = [
@@ -142,7 +142,7 @@ class _Search:
     def _settled(self, place_m: Floats) -> Floats | None:
         """The move that rests it here, if the surface is whole and even, and nothing is over it."""
         reach = np.r_[np.full(2, self.radius_m + 2 * SLAT_GAP_M), 0.01 + self.radius_m / 2]
-        under = _near(self.tops_m, place_m - reach, place_m + reach)
+        under = boxed(self.tops_m, place_m - reach, place_m + reach)
         heights = _heights(under, place_m[:2] + self.rim_m) - place_m[2]
         if not np.isfinite(heights).all():
             return None
@@ -160,11 +160,6 @@ class _Search:
         if np.ptp(under[..., 2]) > 1e-5:
             move_m[2] -= gap_m(base + move_m, under, reach[2])
         return move_m if np.isfinite(move_m[2]) else None
-
-
-def _near(corners_m: Floats, low_m: Floats, high_m: Floats) -> Floats:
-    meets = (corners_m.min(axis=1) <= high_m) & (corners_m.max(axis=1) >= low_m)
-    return corners_m[meets.all(axis=1)]
 
 
 def _heights(tops_m: Floats, places_m: Floats) -> Floats:

@@ -11,8 +11,9 @@ import numpy as np
 
 from ..curves.keyed import Keyed
 from ..motion.direction import Ground
-from ..rigs.arrays import Floats, Ints
+from ..rigs.arrays import Choice, Floats, Ints
 from ..rigs.rotations import IDENTITY, Z, inverse, multiply, rotate
+from .headings import ahead, bearing_rad
 
 
 class Shift(NamedTuple):
@@ -20,6 +21,14 @@ class Shift(NamedTuple):
 
     turn: Floats  # (..., 4)
     move_m: Floats  # (..., 3)
+
+    @classmethod
+    def about(cls, centre_m: Floats, turn: Floats) -> Shift:
+        """The turn that leaves this point where it is."""
+        return cls(turn, centre_m - rotate(turn, centre_m))
+
+    def take(self, samples: Choice) -> Shift:
+        return Shift(self.turn[samples], self.move_m[samples])
 
     def of(self, points_m: Floats) -> Floats:
         return rotate(self.turn, points_m) + self.move_m
@@ -85,11 +94,8 @@ class Thing:
         return self.track.at(times_s)[:, :3]
 
     def shifted(self, shift: Shift) -> Thing:
-        x, y, _ = rotate(
-            shift.turn, np.array([np.sin(self.facing_rad), -np.cos(self.facing_rad), 0])
-        )
         parts = {name: part.shifted(shift) for name, part in self.parts.items()}
-        facing_rad = float(np.arctan2(x, -y))
+        facing_rad = float(bearing_rad(rotate(shift.turn, ahead(self.facing_rad))))
         points_m, up = shift.of(self.points_m), rotate(shift.turn, self.up)
         return replace(self, points_m=points_m, parts=parts, facing_rad=facing_rad, up=up)
 

@@ -10,10 +10,11 @@ from ...curves.filters import smoothstep
 from ...rigs.arrays import Floats
 from ...rigs.rig import Rig
 from ...rigs.rotations import X, Y, Z, about, multiply, rotate
+from ..headings import bearing_rad, wrapped
 from ..world import Shift, Thing
 from .figure import Figure
 from .score import Glance
-from .turning import bearing_rad, least_jerk, within, wrapped
+from .turning import least_jerk, within
 
 # From the chest. What is further round than LOST is behind the head, which gives it up.
 MOST_TURN_RAD, LOST_RAD, MOST_UP_RAD, MOST_DOWN_RAD = np.radians((78, 165, 55, 48))
@@ -33,7 +34,7 @@ def gaze_spins(
         now_s = times_s[span]
         target_m = _target_m(glance.at, now_s)
         if not glance.is_carried:
-            target_m = Shift(to_body.turn[span], to_body.move_m[span]).of(target_m)
+            target_m = to_body.take(span).of(target_m)
         way = target_m - figure.head(head)[span]
         # What lies right under the face is neither to the left nor to the right.
         turn = wrapped(bearing_rad(way - 0.3 * np.abs(way[:, 2:]) * Y) - chest[span, 1])

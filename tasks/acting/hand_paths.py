@@ -56,9 +56,9 @@ def hand_path(
 
     def at(mark: Mark, span: slice) -> Shift:
         if mark.kind == "fixed":
-            return _some(to_body, span).after(Shift(mark.turn, mark.wrist_m))
+            return to_body.take(span).after(Shift(mark.turn, mark.wrist_m))
         if mark.kind == "home":
-            return _some(home, span)
+            return home.take(span)
         wrist_m = bearer_m[span] + mark.wrist_m
         return Shift(np.tile(mark.turn, (len(wrist_m), 1)), wrist_m)
 
@@ -75,7 +75,7 @@ def hand_path(
             else:
                 last_m = way_m if move.to.kind == "fixed" else None
                 path = _between(*ends, share, shoulder_m[span], last_m, move)
-            detour_m, is_clear = detour(arm, move, share, path, _some(body, span))
+            detour_m, is_clear = detour(arm, move, share, path, body.take(span))
             brushes_s += [] if is_clear else [(move.start_s + move.end_s) / 2]
             wrist_m = path.move_m + np.outer(swell(share), detour_m)
             if len(move.load_m):
@@ -92,10 +92,6 @@ def hand_path(
         (turns[stay], wrists_m[stay]), busy[stay] = at(move.to, stay), move.to.kind != "home"
         mark = move.to
     return HandPath(Shift(turns, wrists_m), busy + (1 - busy) * lapped, brushes_s)
-
-
-def _some(shift: Shift, span: slice) -> Shift:
-    return Shift(shift.turn[span], shift.move_m[span])
 
 
 def _lapped(moves: Sequence[Move], times_s: Floats, drop: Floats) -> Floats:

@@ -47,10 +47,8 @@ def act(rig: Rig, hands: Mapping[str, Hand], score: Score, gait: Clip) -> Acted:
     glances = [*score.glimpses, *score.looks]
     figure = figure.spun(gaze_spins(rig, figure, glances, times_s, body, nods))
 
-    arms, drop_m = (
-        {side: Arm(rig, hand) for side, hand in hands.items()},
-        Posture(*postures.T).drop_m,
-    )
+    arms = {side: Arm(rig, hand) for side, hand in hands.items()}
+    drop_m = Posture(*postures.T).drop_m
     paths = {
         side: hand_path(arm, score.moves.get(side, ()), times_s, body, figure, drop_m)
         for side, arm in arms.items()
@@ -85,7 +83,7 @@ def _carried(holds: list[Hold], times_s: Floats, hands: dict[str, Shift]) -> dic
         # The hand rests for a moment at each end, so the last sample is where the thing is left.
         span = within(times_s, hold.start_s, hold.end_s)
         (lead, taken), *others = hold.hands.items()
-        motion = Shift(hands[lead].turn[span], hands[lead].move_m[span]).after(taken.undone())
+        motion = hands[lead].take(span).after(taken.undone())
         for side, pose in others:
             hands[side].turn[span], hands[side].move_m[span] = motion.after(pose)
         for name, earlier in hold.things.items() if span.stop > span.start else ():

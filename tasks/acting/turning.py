@@ -39,15 +39,6 @@ def angle_about(axis: Floats, start: Floats, end: Floats) -> Floats:
     return np.arctan2(dot(np.cross(start, end), axis), dot(across(start, axis), end))
 
 
-def bearing_rad(way: Floats) -> Floats:
-    """The heading that faces along it."""
-    return np.arctan2(way[..., 0], -way[..., 1])
-
-
-def wrapped(angle_rad: Floats) -> Floats:
-    return (angle_rad + np.pi) % (2 * np.pi) - np.pi
-
-
 def within(times_s: Floats, start_s: float, end_s: float) -> slice:
     """The samples from the one time up to the other."""
     return slice(*times_s.searchsorted([start_s, end_s]).tolist())

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...errors import FootfallError, did_you_mean
 from ...rigs.arrays import Floats, Ints
-from ...rigs.rotations import Z, about, rotate
-from ..features import SIDES
+from ...rigs.rotations import Z
+from ..features import SIDES, side_way
 from ..world import Thing
 from .surface import area_m2, spread_over, thinned
 
@@ -57,7 +57,7 @@ def _part(thing: Thing, name: str, hand_m: float) -> Region:
             f"'{thing.name}' has no part '{name}'.{hint} Name a vertex group or a child empty."
         )
     whole = region_of(thing, None, hand_m)
-    out = whole.points_m @ rotate(about(Z, thing.facing_rad), np.array(SIDES[name], float))
+    out = whole.points_m @ side_way(thing, name)
     depth = max(min(SIDE_DEPTH * hand_m, float(np.ptp(out)) / 2), whole.spacing_m)
     return _region(whole.points_m[out >= out.max() - depth], whole.spacing_m)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...rigs.arrays import Bools, Floats, Ints, unit
+from ..contact import area_vectors
 
 MOST_PAIRS = 60_000  # of balls and points at once: few enough to stay in the processor's cache
 MOST_ROWS = 200  # of points across one triangle
@@ -42,8 +43,7 @@ class Surface(NamedTuple):
 
 
 def area_m2(corners_m: Floats) -> float:
-    sides = corners_m[:, 1:] - corners_m[:, :1]
-    return float(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).sum() / 2)
+    return float(np.linalg.norm(area_vectors(corners_m), axis=1).sum())
 
 
 def spread_over(

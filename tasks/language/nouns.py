@@ -10,12 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...errors import brief, did_you_mean
+from .. import features
 from ..commands import Command, Relation
 from ..world import World
 from .line import Found, Line, words
 from .names import MOST_LISTED, SINGLE_QUOTES, Names, best_of, listed
 
-SIDES = Names(("top", "bottom", "left", "right", "front", "back"))  # which every mesh has
+SIDES = Names(tuple(features.SIDES))  # which every mesh has
 HANDLING = ("pick", "put", "place")
 
 _IT, _ITS, _OF = words("it"), words("its"), words("of")

@@ -103,6 +103,11 @@ class Actor:
         self.score.steps.append(Step(worded(done), command.line, start_s, end_s, bool(implied)))
         self.score.duration_s = max(self.score.duration_s, end_s)
 
+    def note_walk(self, command: Command, journey: Journey, name: str | None) -> None:
+        """List the implied step to that thing, if there is one and any step was needed."""
+        if name and journey.moves:
+            self.note(command, journey.start_s, journey.arrive_s, verb="go", target=name)
+
     def travel(self, goals: Sequence[Stand], **how: Any) -> Journey:
         """To the best of these stands, with whatever it carries. `how` is as `Navigator.go`."""
         effort = max((held.effort for held in self.held.values()), default=0.0)
@@ -116,7 +121,7 @@ class Actor:
             girth_m=float(max(girths, default=0.0)),
             **how,
         )
-        if journey.end_s > journey.start_s:
+        if journey.moves:
             self.score.journeys.append(journey)
             self._lead_into(journey)
         self.stand, self.clock_s, self.settled_s = journey.end, journey.arrive_s, journey.end_s

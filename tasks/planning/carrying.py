@@ -14,6 +14,7 @@ from ..acting.posture import Posture, bent, hips_m
 from ..acting.score import Hold, Mark, Move
 from ..contact import boxes_meet
 from ..grasping.grips import grip_of_held
+from ..headings import ahead, bearing_rad
 from ..relations import mass_kg
 from ..routes.journey import Journey
 from ..solids import corners_near
@@ -21,7 +22,7 @@ from ..world import UNMOVED, Shift, Stand
 from .actor import Actor, Held
 from .loads import Joints, Lift
 from .reaching import STRETCHED, Reach, Site, body_of, load_point_m
-from .sites import ahead, shifted_grip
+from .sites import leaving, shifted_grip
 from .stoops import trunk_m
 
 INWARD_RAD = np.radians(14)  # one hand carries a little across the body
@@ -66,7 +67,7 @@ def carried(actor: Actor, held: Held) -> Site:
         )
     wrist_m[2] = max(wrist_m[2], lowest_m) + held.raised_m
     shift = Shift(turn, wrist_m - rotate(turn, lead.wrist_m))
-    return Site(tuple(shifted_grip(g, shift) for g in held.grips), 0.0, thing.shifted(shift), shift)
+    return leaving(held, shift, 0.0)
 
 
 def carry_marks(actor: Actor, held: Held) -> dict[str, Mark]:
@@ -169,7 +170,7 @@ def start_holding(actor: Actor) -> None:
         actor.held[thing.name] = Held(
             things=(thing.shifted(upright),),
             grips=(shifted_grip(grip, upright),),
-            heading_rad=float(np.arctan2(along[0], -along[1])),
+            heading_rad=float(bearing_rad(along)),
             lift=Lift(actor.rig.height_m, mass_kg(thing), 1),
             hold=len(actor.score.holds),
         )

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import FootfallError
-from ..acting.turning import bearing_rad
 from ..commands import Command
+from ..headings import ahead, bearing_rad
 from ..relations import support_of
 from ..world import Stand, Thing
 from .actor import Actor
@@ -20,7 +20,7 @@ from .picking import to_take
 from .putting import to_leave
 from .reaching import Reach
 from .seating import sitting_for, stand_up
-from .sites import ROUND, ahead
+from .sites import ROUND
 
 ROOM = (0.2, 0.45, 0.9)  # in hip heights
 NEARING_S = 1.6  # the eyes are on a place for this long before the body is
@@ -61,9 +61,7 @@ def come_from(actor: Actor, command: Command, *, is_first: bool) -> None:
     stands = actor.navigator.stands_by(actor.world, source, actor.clock_s)
     if not (is_first and stands):
         stand_up(actor, command, implied=True)
-        journey = actor.travel(stands)
-        if journey.end_s > journey.start_s:
-            actor.note(command, journey.start_s, journey.arrive_s, verb="go", target=source.name)
+        actor.note_walk(command, actor.travel(stands), source.name)
         return
     goal_m = actor.world.things.get(command.target or "", source).centre_m
     stand = min(stands, key=lambda stand: np.linalg.norm(goal_m - stand.place_m))

@@ -41,16 +41,13 @@ def pick_up(actor: Actor, command: Command, *, implied: bool = False) -> None:
         raise FootfallError(
             f"'{name}' is on '{under.things[0].name}', which is being carried. Put that down first."
         )
-    support = support_of(actor.world, name)
-    if command.source not in (None, support):
+    if command.source is not None and command.source != (support := support_of(actor.world, name)):
         raise FootfallError(
             f"'{name}' is on {f'{support!r}' if support else 'the ground'}, not on "
             f"'{command.source}'. Correct the name, or leave 'from' out."
         )
-    choice, things = (
-        _risen_for(actor, command, lambda: to_take(actor, command)),
-        actor.stack_on(name),
-    )
+    choice = _risen_for(actor, command, lambda: to_take(actor, command))
+    things = actor.stack_on(name)
     reach = _go(actor, command, choice)
     closed = (close_fingers(actor.arms[g.side].hand, things[0], g) for g in reach.site.grips)
     grips = tuple(widened(actor.arms[grip.side].hand, grip) for grip in closed)
@@ -137,8 +134,7 @@ def _go(actor: Actor, command: Command, choice: Choice) -> Reach:
     costs_m = np.array([METRES_A_COST * reach.cost for reach in choice.reaches])
     journey = actor.travel([reach.stand for reach in choice.reaches], costs_m=costs_m)
     carry_along(actor, journey, choice.reaches[journey.goal])
-    if choice.at and journey.end_s > journey.start_s:
-        actor.note(command, journey.start_s, journey.arrive_s, verb="go", target=choice.at)
+    actor.note_walk(command, journey, choice.at)
     return choice.reaches[journey.goal]
 
 

@@ -20,8 +20,8 @@ from ..acting.arm import Arm
 from ..acting.gaze import MOST_TURN_RAD, TURNING_S
 from ..acting.posture import UPRIGHT
 from ..acting.score import Glance, Score
-from ..acting.turning import bearing_rad, wrapped
 from ..commands import Command
+from ..headings import bearing_rad, wrapped
 from ..routes.navigator import Navigator
 from ..speech.utterance import speak
 from ..world import Stand, World

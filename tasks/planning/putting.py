@@ -9,14 +9,14 @@ import numpy as np
 from ...errors import FootfallError
 from ...motion.style import side
 from ...rigs.rotations import Z, about, rotate
-from ..acting.turning import bearing_rad
 from ..commands import Command
+from ..headings import ahead, bearing_rad
 from ..placing import solve_placement
 from ..world import Shift
 from .actor import Actor, Held
 from .choosing import Choice, bearable, choose
 from .reaching import Site
-from .sites import ROUND, SQUARE, ahead, leaving, sites_on
+from .sites import ROUND, SQUARE, leaving, sites_on
 
 # In hip heights: furniture that is near, its heights and least width, and a place on the ground.
 NEARBY, TOPS, LEAST_TOP, BEFORE_FEET = 2.0, (0.3, 1.5), 0.2, 0.5
@@ -106,8 +106,7 @@ def _placings(actor: Actor, held: Held, command: Command) -> Iterator[Site]:
     thing = held.things[0]
     hands = [actor.arms[grip.side].hand for grip in held.grips]
     for roll_rad in ROLLS_RAD * side(held.grips[0].side):
-        turn = about(ahead(held.heading_rad), roll_rad)
-        rolled = Shift(turn, thing.centre_m - rotate(turn, thing.centre_m))
+        rolled = Shift.about(thing.centre_m, about(ahead(held.heading_rad), roll_rad))
         shift = solve_placement(
             actor.world.with_thing(thing), thing.name, command.relations, rolled
         )

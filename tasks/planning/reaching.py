@@ -123,7 +123,7 @@ class Postures:
         costs += 2 * (efforts**2).sum(axis=1) + 50 * (efforts.max(axis=1) > 1)
 
         for tried in _in_batches(costs, where):
-            body = Shift(bodies.turn[where[tried]], bodies.move_m[where[tried]])
+            body = bodies.take(where[tried])
             clear = self._are_clear(
                 near_m, body, how[tried], [[j[tried] for j in arm] for arm in limbs]
             )

@@ -13,13 +13,13 @@ from ...rigs.rotations import IDENTITY, Z
 from ..acting.posture import UPRIGHT, Posture, knee
 from ..acting.score import BODY, Hold
 from ..commands import Command
+from ..headings import ahead
 from ..relations import Seat, seat_of, seat_under
 from ..solids import corners_near
 from ..world import UNMOVED, Shift, Stand, World
 from .actor import Actor, Seated
 from .pacing import fitted
 from .reaching import body_of
-from .sites import ahead
 
 # In hip heights: the ankles before the seat's edge, and the hips behind it and before a backrest.
 FEET_AHEAD, HIPS_BEHIND, PERCHED, BACK_ROOM = (0.15, 0.2, 0.25), 0.24, 0.09, 0.19
@@ -90,10 +90,9 @@ def sit_down(actor: Actor, command: Command) -> None:
     stand, seated = sitting_for(actor, command.target)
     stand_up(actor, command, implied=True)
     journey = actor.travel([stand])
-    if journey.end_s > journey.start_s:
-        actor.note(command, journey.start_s, journey.arrive_s, verb="go", target=seated.name)
+    actor.note_walk(command, journey, seated.name)
     seat_m, seen_s = actor.world.things[seated.name].centre_m, journey.arrive_s - 2.4 * actor.tempo
-    if journey.end_s > journey.start_s:
+    if journey.moves:
         actor.glance(
             seat_m, max(seen_s, journey.start_s), journey.arrive_s - 0.9 * actor.tempo, 0.7
         )

@@ -10,9 +10,9 @@ import numpy as np
 from ...motion.style import side
 from ...rigs.arrays import Floats
 from ...rigs.rotations import IDENTITY, X, Y, Z, about, multiply, rotate
-from ..acting.turning import bearing_rad, wrapped
 from ..commands import Command
 from ..grasping.grips import Grip, wrists_for
+from ..headings import ahead, bearing_rad, wrapped
 from ..solids import corners_near, heights_under
 from ..spots import spots_on
 from ..world import UNMOVED, Shift, Stand, Thing
@@ -27,10 +27,6 @@ DISTANCES, ASIDE = np.array([0.27, 0.34, 0.4, 0.46, 0.52, 0.58, 0.65, 0.74, 0.86
 MOST_ASIDE_RAD = np.radians(65)  # of a reach from where it already is
 RUG_M, SQUATTING_ROOM = 0.03, 0.3  # the second in hip heights, round a place on the ground
 SPOTS_A_SIDE, TOE_ROOM = 2, 0.05
-
-
-def ahead(heading_rad: float) -> Floats:
-    return rotate(about(Z, heading_rad), -Y)
 
 
 def heading_from_here(actor: Actor, sides: Sequence[str], place_m: Floats) -> float | None:
@@ -93,11 +89,8 @@ def shifted_grip(grip: Grip, shift: Shift) -> Grip:
 
 def faced(held: Held, heading_rad: float) -> Shift:
     """The turn about its own middle that it has when it is carried on that heading."""
-    turn, centre_m = (
-        about(Z, wrapped(np.array(heading_rad - held.heading_rad))),
-        held.things[0].centre_m,
-    )
-    return Shift(turn, centre_m - rotate(turn, centre_m))
+    turn = about(Z, wrapped(np.array(heading_rad - held.heading_rad)))
+    return Shift.about(held.things[0].centre_m, turn)
 
 
 def sites_on(

@@ -16,8 +16,9 @@ from ...motion.planning.speed import BACKING, PIVOT_RATE, SIDLING
 from ...motion.stride import Scale, natural_speed_m_s
 from ...rigs.arrays import Complexes, Floats
 from ...rigs.rig import Rig
+from ..headings import wrapped
 from .chart import Chart
-from .plane import along_m, flat, heading_of, raised, wrapped
+from .plane import along_m, flat, heading_of, raised
 
 HEADINGS = 48
 PIVOTING = {"biped": 0.95, "quadruped": 0.7}  # of the fastest turn on the spot

@@ -21,6 +21,11 @@ class Journey:
     poses: Keyed  # (keys, 4) place and heading
     cramped: Keyed  # from 0 with room to swing the limbs, to 1 with none
 
+    @property
+    def moves(self) -> bool:
+        """False where it was already there."""
+        return self.end_s > self.start_s
+
     def at(self, times_s: Floats) -> tuple[Floats, Floats]:
         """Place (samples, 3) and heading (samples,), which hold before the start and after."""
         poses = self.poses.at(times_s)

@@ -23,10 +23,6 @@ def heading_of(ways: Complexes) -> Floats:
     return np.asarray(np.angle(1j * ways))
 
 
-def wrapped(angles_rad: Floats) -> Floats:
-    return (angles_rad + np.pi) % (2 * np.pi) - np.pi
-
-
 def along_m(places: Complexes) -> Floats:
     return np.concatenate([[0.0], np.abs(np.diff(places)).cumsum()])
 

@@ -10,12 +10,13 @@ import numpy as np
 
 from ...errors import FootfallError
 from ...rigs.arrays import Bools, Floats
+from ..headings import wrapped
 from ..world import Stand
 from .chart import THE_GROUND, Chart
 from .doors import doors
 from .easing import eased
 from .facing import Way, faced
-from .plane import compass, evenly, flat, heading_of, wrapped
+from .plane import compass, evenly, flat, heading_of
 from .search import Door, Found, Grid, search
 
 # In hip heights: the furthest goal; one so near that it is stepped straight to; how deep a goal
