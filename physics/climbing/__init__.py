@@ -1,0 +1,1 @@
+"""A climber that MuJoCo simulates, and that holds on by contact alone."""
