@@ -1,0 +1,1 @@
+"""The climber's joints, masses and shapes, sized from a rig."""

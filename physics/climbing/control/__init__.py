@@ -1,0 +1,1 @@
+"""From a planned move to joint torques."""

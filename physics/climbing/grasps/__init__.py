@@ -1,0 +1,1 @@
+"""How a hand takes a hold: learning it, and remembering it."""

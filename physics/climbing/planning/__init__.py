@@ -1,0 +1,1 @@
+"""Which limb goes where, and in what posture."""
