@@ -43,6 +43,29 @@ def test_the_core_does_not_import_blender(layer):
     assert not [file for file, name, _ in imports(layer) if name in ("bpy", "mathutils", "bmesh")]
 
 
+@pytest.mark.parametrize("layer", [*BLENDER_LAYERS, *CORE_LAYERS])
+def test_only_climbing_imports_mujoco(layer):
+    users = [file for file, name, _ in imports(layer) if name == "mujoco"]
+    assert not [file for file in users if not file.is_relative_to(ROOT / "physics" / "climbing")]
+
+
+def test_registering_and_walking_do_not_load_mujoco():
+    code = """
+import sys, bpy, footfall
+from footfall import api
+from footfall.physics.climbing.engine import missing_engine
+
+footfall.register()
+try:
+    api.generate_gait(api.add_character("human"), "walk", frames=(1, 10))
+    missing_engine()
+finally:
+    footfall.unregister()
+assert "mujoco" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=300)
+
+
 def test_a_shot_is_read_without_blender():
     code = "import sys, footfall.batch.shots.reading; sys.exit('bpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
