@@ -16,11 +16,13 @@ from .rig import map_rig, set_rig_map
 from .tasks import run_tasks
 from .tcb import set_tcb
 from .tuning import tune_dynamic_walk
+from .wall import add_wall
 
 __all__ = [
     "FootfallError",
     "add_character",
     "add_ik_controls",
+    "add_wall",
     "check_motion",
     "clean_curves",
     "dynamic_walk",
