@@ -1,8 +1,8 @@
 """A mesh as a few convex solids, which are all that MuJoCo collides.
 
-A part's hull fills its hollows. Each spot in a hollow looks along its normal through some length of
-that filling, and parts are cut by the planes that shorten those lengths most. Hull volume would
-not do: halving a cup or a ring, which has to come first, removes none.
+A part's hull fills its hollows. Spots are scattered in the air over its surface, where fingers
+would go, and it is cut by the planes that free the most. Halving a cup or a ring has to come first,
+and frees none; so a cut also scores for parting spots whose walls face each other.
 """
 
 from __future__ import annotations
@@ -12,41 +12,48 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from mathutils.bvhtree import BVHTree
 
-from ..rigs.arrays import Floats, Ints, unit
+from ..rigs.arrays import Bools, Floats, Ints, unit
 from ..tasks.contact import area_vectors
 from .hulls import best_corners, facets_of, has_volume, outermost, principal_axes
 from .loose_parts import Surface, cells_of, edges_of, loose_parts, merged
 
-CONVEX_M = 0.002  # a shallower hollow is left filled
-LEAST_FILLING_M3 = 1e-6  # and so is one that no fingertip would fit
-MOST_TRIANGLES, CELLS = 4000, 40  # a finer part is coarsened to about so many cells across
+CONVEX_M, FINGER_M = 0.002, 0.015  # spots are between these heights
+CRACK_M, LEAST_BURIED_M2 = 0.006, 1e-4  # a narrower or smaller hollow is left filled
+MOST_TRIANGLES, CELLS = 4000, 40  # a finer part is coarsened to about `CELLS` squared points
 MOST_PARTS = 200
-SPOTS, TRIED_SPOTS = 1500, 5
+SPOTS, TRIED_SPOTS = 3000, 5
 
 
 class _Spots(NamedTuple):
-    """Samples of a surface, each standing for an equal area."""
+    """Each stands for an equal area of surface."""
 
     points_m: Floats  # (spots, 3)
-    normals: Floats  # (spots, 3)
+    walls_m: Floats  # (spots, 3) on the surface under them
+    normals: Floats  # (spots, 3) there
     area_m2: float
 
-    def filled(self, corners_m: Floats) -> tuple[_Spots, Floats]:
-        """Those that the hull of these corners buries, and the volume in front of each."""
-        facets = facets_of(corners_m)
-        depths_m = -facets.heights_m(self.points_m)
-        buried = depths_m.min(axis=1) > CONVEX_M
-        spots = _Spots(self.points_m[buried], self.normals[buried], self.area_m2)
-        slopes = np.maximum(spots.normals @ facets.normals.T, 1e-9)
-        return spots, self.area_m2 * (depths_m[buried] / slopes).min(axis=1)
+    def only(self, kept: Bools) -> _Spots:
+        return _Spots(self.points_m[kept], self.walls_m[kept], self.normals[kept], self.area_m2)
+
+    def over(self, plane: Floats) -> _Spots:
+        return self.only(self.points_m @ plane[:3] + plane[3] > 0)
+
+    def inside(self, corners_m: Floats) -> _Spots:
+        return self.only(facets_of(corners_m).heights_m(self.points_m).max(axis=1) < 0)
+
+    @property
+    def cost_m2(self) -> float:
+        """What they cover, and up to as much again if their walls face each other."""
+        facing = len(self.normals) - float(np.linalg.norm(self.normals.sum(axis=0)))
+        return self.area_m2 * (len(self.normals) + facing)
 
 
 class _Piece(NamedTuple):
     surface: Surface
     corners_m: Floats
     buried: _Spots
-    fillings_m3: Floats  # (spots,)
 
 
 def convex_pieces(surface: Surface, most: int) -> tuple[Floats, ...]:
@@ -57,10 +64,10 @@ def convex_pieces(surface: Surface, most: int) -> tuple[Floats, ...]:
         solids = [surface] if has_volume(surface.points_m) else []
     elif len(solids) > most:
         solids = [merged(solids)]
-    pieces = [_piece(part, _spots(part)) for part in map(_coarse, solids)]
+    pieces = [_without_cracks(_piece(part, _spots(part))) for part in map(_coarse, solids)]
     while pieces and len(pieces) < most:
-        worst = int(np.argmax([piece.fillings_m3.sum() for piece in pieces]))
-        if pieces[worst].fillings_m3.sum() < LEAST_FILLING_M3:
+        worst = int(np.argmax([piece.buried.cost_m2 for piece in pieces]))
+        if pieces[worst].buried.cost_m2 < LEAST_BURIED_M2:
             break
         pieces[worst : worst + 1] = _halves(pieces[worst])
     return tuple(piece.corners_m for piece in pieces)
@@ -85,59 +92,64 @@ def _spots(part: Surface) -> _Spots:
         vectors = -vectors
     areas_m2 = np.linalg.norm(vectors, axis=1).cumsum()
     chosen = np.searchsorted(areas_m2, (np.arange(SPOTS) + 0.5) / SPOTS * areas_m2[-1])
-    points_m = np.einsum("sc,scx->sx", random.dirichlet(np.ones(3), SPOTS), corners_m[chosen])
-    return _Spots(points_m, unit(vectors[chosen]), areas_m2[-1] / SPOTS)
+    walls_m = np.einsum("sc,scx->sx", random.dirichlet(np.ones(3), SPOTS), corners_m[chosen])
+    normals, heights_m = unit(vectors[chosen]), random.uniform(CONVEX_M, FINGER_M, (SPOTS, 1))
+    return _Spots(walls_m + heights_m * normals, walls_m, normals, areas_m2[-1] / SPOTS)
 
 
 def _piece(surface: Surface, spots: _Spots) -> _Piece:
     corners_m = best_corners(surface.points_m)
-    return _Piece(surface, corners_m, *spots.filled(corners_m))
+    return _Piece(surface, corners_m, spots.inside(corners_m))
+
+
+def _without_cracks(piece: _Piece) -> _Piece:
+    """Less the spots that have no room, or are in the wall opposite."""
+    spots = piece.buried
+    if not len(spots.points_m):
+        return piece
+    tree = BVHTree.FromPolygons(*(array.tolist() for array in piece.surface), all_triangles=True)
+    rooms_m = np.maximum(np.linalg.norm(spots.points_m - spots.walls_m, axis=1), CRACK_M)
+    rays = zip(spots.walls_m + CONVEX_M / 10 * spots.normals, spots.normals, rooms_m, strict=True)
+    is_clear = np.array([tree.ray_cast(*ray)[0] is None for ray in rays])
+    return piece._replace(buried=spots.only(is_clear))
 
 
 def _halves(piece: _Piece) -> list[_Piece]:
     """Or the piece itself, marked as done, if every cut would leave a sliver."""
-    surface, edges = piece.surface, edges_of(piece.surface.triangles)
-    for plane in sorted(_planes(piece), key=lambda plane: _left_m3(piece, edges, plane)):
-        halves = [(_clipped(surface, side), _over(piece.buried, side)) for side in (plane, -plane)]
+    surface, spots, edges = piece.surface, piece.buried, edges_of(piece.surface.triangles)
+    for plane in sorted(_planes(piece), key=lambda plane: _cost_m2(piece, edges, plane)):
+        halves = [(_clipped(surface, side), spots.over(side)) for side in (plane, -plane)]
         if all(has_volume(half.points_m) for half, _ in halves):
             return [_piece(*half) for half in halves]
-    return [piece._replace(fillings_m3=np.zeros(0))]
+    return [piece._replace(buried=spots._replace(area_m2=0))]
 
 
 def _planes(piece: _Piece) -> Iterator[Floats]:
     """Along and across the walls of its hollows. A plane (4,) is a normal and minus its offset."""
-    spots, shares = piece.buried, piece.fillings_m3.cumsum() / piece.fillings_m3.sum()
-    axes, middle_m = principal_axes(piece.corners_m), spots.points_m.mean(axis=0)
+    spots, axes = piece.buried, principal_axes(piece.corners_m)
     for normal in (*axes, *principal_axes(spots.normals)):
-        yield np.r_[normal, -normal @ middle_m]
-    for spot in np.unique(np.searchsorted(shares, (np.arange(TRIED_SPOTS) + 0.5) / TRIED_SPOTS)):
-        point_m, normal = spots.points_m[spot], spots.normals[spot]
+        yield np.r_[normal, -normal @ spots.walls_m.mean(axis=0)]
+    for spot in np.unique((np.arange(TRIED_SPOTS) + 0.5) * len(spots.normals) // TRIED_SPOTS):
+        wall_m, normal = spots.walls_m[int(spot)], spots.normals[int(spot)]
         # Just clear of the wall, so that all of a flat one falls on one side.
-        yield np.r_[normal, -normal @ point_m - CONVEX_M / 4]
+        yield np.r_[normal, -normal @ wall_m - CONVEX_M / 10]
         across = unit(np.cross(normal, axes[np.argsort(np.abs(axes @ normal))[:2]]))
-        yield from np.c_[across, -across @ point_m]
+        yield from np.c_[across, -across @ wall_m]
 
 
-def _left_m3(piece: _Piece, edges: Ints, plane: Floats) -> float:
-    """Roughly the filling that is left after this cut."""
+def _cost_m2(piece: _Piece, edges: Ints, plane: Floats) -> float:
+    """Roughly that of the spots which are still buried after this cut."""
     points_m = piece.surface.points_m
     heights_m = points_m @ plane[:3] + plane[3]
     is_over = heights_m > 0
-    crossings_m = _crossings(
-        points_m, heights_m, edges[is_over[edges[:, 0]] != is_over[edges[:, 1]]]
-    )
-    total_m3 = 0.0
+    cut = edges[is_over[edges[:, 0]] != is_over[edges[:, 1]]]
+    crossings_m, total_m2 = _crossings(points_m, heights_m, cut), 0.0
     for kept, side in ((is_over, plane), (~is_over, -plane)):
         half_m = np.concatenate([points_m[kept], crossings_m])
         if not has_volume(half_m):
             return np.inf
-        total_m3 += _over(piece.buried, side).filled(half_m[outermost(half_m)])[1].sum()
-    return total_m3
-
-
-def _over(spots: _Spots, plane: Floats) -> _Spots:
-    kept = spots.points_m @ plane[:3] + plane[3] > 0
-    return _Spots(spots.points_m[kept], spots.normals[kept], spots.area_m2)
+        total_m2 += piece.buried.over(side).inside(half_m[outermost(half_m)]).cost_m2
+    return total_m2
 
 
 def _crossings(points_m: Floats, heights_m: Floats, edges: Ints) -> Floats:

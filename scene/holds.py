@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 import bpy
 import numpy as np
@@ -151,7 +152,7 @@ def _misplaced(holds: Sequence[Hold], plane: Plane) -> tuple[Notice, ...]:
     return tuple(
         Notice(code, None, f"{fault}: {_named(names)}. {way_out}")
         for code, chosen, fault in faults
-        if (names := [holds[number].name for number in np.flatnonzero(chosen)])
+        if (names := [hold.name for hold in compress(holds, chosen)])
     )
 
 

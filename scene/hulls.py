@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import bmesh
+import bmesh  # type: ignore[import-not-found]
 import numpy as np
 
 from ..rigs.arrays import Floats, Ints, unit

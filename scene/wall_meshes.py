@@ -17,7 +17,7 @@ from .loose_parts import Surface
 from .objects import transformed
 from .thing_shapes import pieces_of
 
-MOST_TRIANGLES = 4_000_000  # in the collection, with each shared mesh counted once
+MOST_TRIANGLES = 4_000_000  # of one object's instances, and of all the different meshes
 
 
 class Found(NamedTuple):
@@ -41,10 +41,12 @@ class Meshes:
     ) -> None:
         self._depsgraph, self._stand_ins, self._from_world = depsgraph, stand_ins, from_world
         self._known: dict[int, tuple[Floats, Ints]] = {}
+        self._triangles = 0
 
     def whole(self, objects: Sequence[bpy.types.Object]) -> dict[bpy.types.Object, list[Found]]:
         """Of those that have faces."""
         found: dict[bpy.types.Object, list[Found]] = {}
+        shown = dict.fromkeys(objects, 0)
         for obj, piece, matrix in self._pieces(objects):
             mesh = Found(*self._arrays(piece), matrix)
             if not (np.isfinite(matrix).all() and np.isfinite(mesh.points).all()):
@@ -52,7 +54,8 @@ class Meshes:
                     f"'{obj.name}' has a position that is not a number. "
                     "Correct its vertices or its transform."
                 )
-            if sum(len(triangles) for _, triangles in self._known.values()) > MOST_TRIANGLES:
+            shown[obj] += len(mesh.triangles)
+            if max(shown[obj], self._triangles) > MOST_TRIANGLES:
                 raise FootfallError(
                     f"With '{obj.name}', the holds are over the limit of {MOST_TRIANGLES:,} "
                     "triangles. Use simpler copies, or a Decimate modifier."
@@ -86,6 +89,7 @@ class Meshes:
             points = field_array(mesh.vertices, "co", 3, np.float32).reshape(-1, 3).astype(float)
             triangles = field_array(mesh.loop_triangles, "vertices", 3, np.int32).reshape(-1, 3)
             self._known[key] = Surface(points, triangles).only(triangles)
+            self._triangles += len(triangles)
         return self._known[key]
 
 
