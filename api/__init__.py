@@ -4,6 +4,7 @@ from ..errors import FootfallError
 from .characters import add_character
 from .check import check_motion
 from .clean import clean_curves
+from .climb import climb
 from .dynamic import dynamic_walk
 from .export import export_clip
 from .fingers import finger_walk
@@ -25,6 +26,7 @@ __all__ = [
     "add_wall",
     "check_motion",
     "clean_curves",
+    "climb",
     "dynamic_walk",
     "export_clip",
     "export_gait_set",

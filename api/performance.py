@@ -16,6 +16,7 @@ from ..motion.direction import Direction, Record
 from ..motion.shot import Shot, Summary, shoot
 from ..progress import Work, stage
 from ..rigs.arrays import Floats
+from ..rigs.clip import Clip
 from ..scene.actions import RUN_UP, Channel, Digests, fcurves, write_keys
 from ..scene.armature import MappedArmature
 from ..scene.draft import scratch
@@ -53,33 +54,46 @@ class Output(NamedTuple):
         return keys
 
 
-@dataclass(frozen=True, eq=False)
-class Performance:
-    frames: tuple[int, int]
-    fps: float
-    unit_m: float
-    loop: bool
-    in_place: bool
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Keys:
     key_frames: Floats
     channels: list[Channel]
-    record: Record
-    summary: Summary
-    warnings: tuple[Notice, ...]  # of the motion
+    loop: bool
     unkeyed: tuple[Notice, ...]  # of the rig
     cleaned: list[KeyTable] | None = None
-
-    @property
-    def label(self) -> str:
-        return self.summary.gait.replace("_", " ").title()
 
     def write(self, action: bpy.types.Action) -> Digests:
         return write_keys(action, self.key_frames, self.channels, loop=self.loop)
 
     def fill(self, action: bpy.types.Action) -> Digests:
-        """The keys, the footfall markers and the record."""
-        (first, last), record = self.frames, self.record
+        """The keys, in place of whatever an earlier motion left."""
         while action.pose_markers:
             action.pose_markers.remove(action.pose_markers[0])
+        digests = self.write(action)
+        if self.cleaned is None:
+            return digests
+        for curve, table in zip(fcurves(action), self.cleaned, strict=True):
+            write_table(curve, table)
+        return {}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Performance(Keys):
+    frames: tuple[int, int]
+    fps: float
+    unit_m: float
+    in_place: bool
+    record: Record
+    summary: Summary
+    warnings: tuple[Notice, ...]  # of the motion
+
+    @property
+    def label(self) -> str:
+        return self.summary.gait.replace("_", " ").title()
+
+    def fill(self, action: bpy.types.Action) -> Digests:
+        """The keys, the footfall markers and the record."""
+        (first, last), record, digests = self.frames, self.record, super().fill(action)
         mark_footfalls(action, record, first, self.fps, (first, last - self.loop))
         extent: dict[str, Any] = {
             "last_frame": last,
@@ -87,12 +101,7 @@ class Performance:
             "in_place": self.in_place,
         }
         store_record(action, record, first, self.fps, **extent)
-        digests = self.write(action)
-        if self.cleaned is None:
-            return digests
-        for curve, table in zip(fcurves(action), self.cleaned, strict=True):
-            write_table(curve, table)
-        return {}
+        return digests
 
 
 def perform(
@@ -125,26 +134,38 @@ def key_shot(
     shot: Shot,
     details: Sequence[Channel] = (),
 ) -> Work[Performance]:
-    """`details` are channels that take the place of the clip's own, or go beside them."""
-    clip, posed = shot.clip, 1.0 if output.clean_error_m is None else 0.02
+    clip = shot.clip
     if output.in_place:
         clip = replace(clip, travel_m=clip.travel_m * (0, 0, 1), heading_rad=0 * clip.heading_rad)
-    channels, unkeyed = yield from stage(channels_for(armature, mapped, clip), 0, posed)
-    by_path = {channel.data_path: channel for channel in (*channels, *details)}
-    yield posed
-    dense = Performance(
+    key_frames = direction.first_frame + _offsets(direction, frames, output)[RUN_UP:-RUN_UP]
+    keys = yield from key_clip(armature, mapped, clip, key_frames, output, details, direction.loop)
+    return Performance(
+        **vars(keys),
         frames=frames,
         fps=direction.fps,
         unit_m=mapped.unit_m,
-        loop=direction.loop,
         in_place=output.in_place,
-        key_frames=direction.first_frame + _offsets(direction, frames, output)[RUN_UP:-RUN_UP],
-        channels=list(by_path.values()),
         record=shot.record,
         summary=shot.summary,
         warnings=shot.warnings,
-        unkeyed=unkeyed,
     )
+
+
+def key_clip(
+    armature: bpy.types.Object,
+    mapped: MappedArmature,
+    clip: Clip,
+    key_frames: Floats,
+    output: Output,
+    details: Sequence[Channel] = (),
+    loop: bool = False,
+) -> Work[Keys]:
+    """`details` are channels that take the place of the clip's own, or go beside them."""
+    posed = 1.0 if output.clean_error_m is None else 0.02
+    channels, unkeyed = yield from stage(channels_for(armature, mapped, clip), 0, posed)
+    by_path = {channel.data_path: channel for channel in (*channels, *details)}
+    yield posed
+    dense = Keys(key_frames=key_frames, channels=list(by_path.values()), loop=loop, unkeyed=unkeyed)
     if output.clean_error_m is None:
         return dense
     cleaned = yield from stage(_cleaned(armature, dense, output.clean_error_m), posed, 1)
@@ -157,9 +178,7 @@ def _offsets(direction: Direction, frames: tuple[int, int], output: Output) -> F
     return np.arange(low - RUN_UP, high + RUN_UP + 1) / output.keys_per_frame
 
 
-def _cleaned(
-    armature: bpy.types.Object, dense: Performance, error_m: float
-) -> Work[list[KeyTable]]:
+def _cleaned(armature: bpy.types.Object, dense: Keys, error_m: float) -> Work[list[KeyTable]]:
     """The keys that are left of each curve."""
     plan = Plan(max_world_error_m=error_m, settings=Settings(EFFORTS["quick"]))
     with scratch(bpy.data.actions.new("Footfall")) as draft:

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from deap import base, cma
+from deap import cma
 
 from ..progress import Work
-from ..rigs.arrays import Floats
 from .choices import OSCILLATOR_LIMITS, PRESETS
 from .coupling import Oscillator, State, System
+from .searching import Genome, seeded
 from .settling import find_start
 from .walking import Push, Step, walk, walked
 
@@ -61,16 +59,6 @@ class Tuned(NamedTuple):
         return max(self.miss, NEAR), self.cost
 
 
-class Fitness(base.Fitness):  # type: ignore[misc]
-    weights = (-1.0,)
-
-
-class Genome(list[float]):
-    def __init__(self, genes: Floats) -> None:
-        super().__init__(genes)
-        self.fitness = Fitness()
-
-
 def tune(system: System, wanted: Pace, seed: int) -> Work[Tuned | None]:
     """The nearest oscillator with which `find_start` finds a steady gait, or None."""
     presets = [_verified(system, preset, wanted) for preset in PRESETS.values()]
@@ -82,7 +70,7 @@ def tune(system: System, wanted: Pace, seed: int) -> Work[Tuned | None]:
     for generation in range(GENERATIONS):
         if best and (best.cost < CLOSE_ENOUGH or generation > improved + STALLED):
             break
-        with _seeded(int(seeds.integers(2**32))):
+        with seeded(int(seeds.integers(2**32))):
             population = strategy.generate(Genome)
         for done, genome in enumerate(population):
             oscillator = _oscillator(genome)
@@ -152,14 +140,3 @@ def _oscillator(genes: list[float]) -> Oscillator:
     gamma = kept("gamma", low + (high - low) * np.clip(genes[6], MARGIN, 1 - MARGIN))
     rest = kept("h", h), kept("gain", gain), kept("push_off", push_off - PUSH_OFF_FLOOR)
     return Oscillator(tau1, tau2, beta, gamma, *rest)
-
-
-@contextmanager
-def _seeded(seed: int) -> Iterator[None]:
-    """DEAP's CMA-ES draws from numpy's global generator, which belongs to whoever else uses it."""
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        np.random.set_state(state)  # noqa: NPY002

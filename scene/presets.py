@@ -27,10 +27,10 @@ class PresetFile:
 
     @property
     def is_users(self) -> bool:
-        return self.path.parent == _folder(_user_root())
+        return self.path.parent == _folder(user_root())
 
 
-def _user_root() -> Path:
+def user_root() -> Path:
     package = __name__.rsplit(".", 2)[0]
     if package.startswith("bl_ext."):
         return Path(bpy.utils.extension_path_user(package))
@@ -42,18 +42,18 @@ def _folder(root: Path) -> Path:
 
 
 def register_paths() -> None:
-    for root in (ROOT, _user_root()):
+    for root in (ROOT, user_root()):
         bpy.utils.register_preset_path(str(root))
 
 
 def unregister_paths() -> None:
-    for root in (ROOT, _user_root()):
+    for root in (ROOT, user_root()):
         bpy.utils.unregister_preset_path(str(root))
 
 
 def list_presets() -> list[PresetFile]:
     """In order of name. The user's preset hides any other of the same name."""
-    own, users = _folder(ROOT), _folder(_user_root())
+    own, users = _folder(ROOT), _folder(user_root())
     others = sorted(set(map(Path, bpy.utils.preset_paths(SUBFOLDER))) - {own, users})
     found = {}
     for folder in (own, *others, users):
@@ -92,7 +92,7 @@ def save_preset(name: str, options: Mapping[str, Any]) -> Path:
     key = name.casefold()
     # The digest keeps apart names that differ only in what a file name cannot hold.
     letters = "-".join(re.findall("[a-z0-9]+", key)) or "preset"
-    new = _folder(_user_root()) / f"{letters}-{hashlib.sha256(key.encode()).hexdigest()[:8]}.toml"
+    new = _folder(user_root()) / f"{letters}-{hashlib.sha256(key.encode()).hexdigest()[:8]}.toml"
     path = next((f.path for f in list_presets() if f.is_users and f.name.casefold() == key), new)
     with whole_file(path) as partial:
         partial.write_text(preset_text(Preset(name, options)), encoding="utf-8")

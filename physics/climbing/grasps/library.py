@@ -1,0 +1,84 @@
+"""The grasps for a site: shipped, remembered from an earlier climb, or learned now."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from ....progress import Work
+from ....rigs.arrays import Floats
+from ..body.physique import Physique
+from ..sites import Site
+from .database import Entry, loads
+from .grasp import Grasp
+from .trial import Trial
+
+SHIPPED = Path(__file__).parents[1] / "grasps.json"
+# Shapes are alike within this, as a root mean square; and hands within these shares.
+ALIKE_M, ALIKE_HANDS = 0.0065, np.array([0, 0.15, 0.3])
+GENERATIONS = 5  # on demand, starting from the nearest that is known
+
+
+class Store(Protocol):
+    def recall(self, key: str) -> Entry | None: ...
+    def remember(self, key: str, entry: Entry) -> None: ...
+
+
+@cache
+def shipped() -> tuple[Entry, ...]:
+    return tuple(loads(SHIPPED.read_text("utf-8")))
+
+
+def hand_measures(physique: Physique) -> Floats:
+    fingers = [finger for finger in physique.hands["L"].fingers if not finger.is_thumb]
+    lines = (np.vstack([finger.pivots_m, finger.balls_m[-1, :3]]) for finger in fingers)
+    length_m = np.mean([np.linalg.norm(np.diff(line, axis=0), axis=1).sum() for line in lines])
+    radius_m = np.mean([finger.balls_m[:, 3].mean() for finger in fingers])
+    bones = sum(len(finger.bones) for finger in fingers)
+    return np.array([bones, physique.scale * length_m, physique.scale * radius_m])
+
+
+class Library:
+    """A stored entry serves only the very shape that it was learned on, so that a climb does not
+    depend on which walls were climbed before it."""
+
+    def __init__(self, physique: Physique, store: Store | None) -> None:
+        self.physique, self.store, self.hand = physique, store, hand_measures(physique)
+        self.known = [e for e in shipped() if (abs(e.hand / self.hand - 1) <= ALIKE_HANDS).all()]
+        self.found: dict[tuple[Site, str], tuple[Grasp, ...]] = {}
+
+    def grasps(self, site: Site, side: str) -> Work[tuple[Grasp, ...]]:
+        if (site, side) not in self.found:
+            profile_m = site.profile_m if side == "L" else site.profile_m[::-1]
+            entry = min(self.known, key=lambda e: _unlike_m(e, profile_m), default=None)
+            if entry is None or _unlike_m(entry, profile_m) > ALIKE_M:
+                entry = yield from self._new(site, side, profile_m)
+                self.known.append(entry)
+            self.found[site, side] = entry.grasps
+        return self.found[site, side]
+
+    def _new(self, site: Site, side: str, profile_m: Floats) -> Work[Entry]:
+        rounded = np.r_[self.hand * 1e3, profile_m.ravel() * 1e3].round().astype("<i8")
+        key = hashlib.sha256(rounded.tobytes()).hexdigest()[:20]
+        entry = self.store.recall(key) if self.store else None
+        if entry is None or _unlike_m(entry, profile_m) > ALIKE_M:
+            from .learning import learn  # DEAP is slow to import, and mostly not needed
+
+            trial = Trial(self.physique, site, mirrored=side == "R")
+            nearest = min(shipped(), key=lambda e: _unlike_m(e, profile_m))
+            grasps = yield from learn(trial, GENERATIONS, nearest.grasps)
+            entry = Entry(site.hold.name, self.hand, profile_m.round(4), grasps)
+            if self.store:
+                self.store.remember(key, entry)
+        return entry
+
+
+def _unlike_m(entry: Entry, profile_m: Floats) -> float:
+    if entry.profile_m.shape != profile_m.shape:
+        return math.inf
+    return float(np.nan_to_num(np.sqrt(np.mean((entry.profile_m - profile_m) ** 2)), nan=math.inf))

@@ -1,0 +1,158 @@
+"""Postures that a climber would choose, sampled and checked by statics."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ....rigs.arrays import Floats
+from ..body.anatomy import SIDES
+from ..control.poser import Goal, Lean, Poser, Wish
+from ..control.purchase import FEET, HANDS, Limb, Purchase
+from ..control.sharing import needed, share
+from ..model import ROOT
+from ..wall import Wall
+
+# Degrees, and how firmly each is wished for: long arms, knees out, and a quiet back.
+ON_THE_WALL = {
+    "waist_bend": (-2, 3.0),
+    "waist_lean": (0, 2.2),
+    "waist_turn": (0, 1.8),
+    "chest_bend": (0, 3.5),
+    "chest_lean": (0, 3.0),
+    "head_turn": (0, 2.0),
+    "head_nod": (-10, 2.0),
+    "shrug": (10, 0.1),
+    "arm_raise": (10, 0.15),
+    "arm_out": (5, 0.6),
+    "arm_inward": (10, 0.7),
+    "elbow": (35, 0.75),
+    "pronate": (70, 0.2),
+    "wrist_flex": (-10, 0.8),
+    "wrist_thumbward": (0, 1.0),
+    "hip_flex": (35, 0.4),
+    "hip_out": (20, 0.5),
+    "hip_turnout": (22, 0.8),
+    "knee": (35, 0.7),
+    "ankle_point": (0, 0.6),
+    "ankle_roll": (0, 1.0),
+}
+HANGING_ARM = {
+    "shrug": 0,
+    "arm_raise": -81,
+    "arm_out": 5,
+    "arm_inward": 35,
+    "elbow": 18,
+    "pronate": 15,
+    "wrist_flex": 0,
+    "wrist_thumbward": 0,
+}
+ROOT_FIRMNESS = (0, 0, 0, 2.5, 3.0, 3.0)
+HIPS_OUT_M, HIPS_FIRMNESS, CHEST_OUT_M, OVER_FEET_FIRMNESS = 0.18, 5.0, 0.3, 7.0
+FOOT_SHARE, HAND_SHARE = 1.0, 0.45  # of the say in where the hips go sideways
+MISS_M, UNMET, STRAIN = 0.012, 1.5, 0.95
+
+
+class Posture(NamedTuple):
+    pose: Floats
+    cost: float  # infinite if it cannot be reached or held
+
+
+class Variation(NamedTuple):
+    aside_m: float = 0.0
+    turn_rad: float = 0.0
+    straighter_rad: float = 0.0  # of the knees
+
+
+class Postures:
+    def __init__(self, poser: Poser, wall: Wall) -> None:
+        self.poser, self.wall, self.left = poser, wall, wall.axes[0]
+        degrees, firmness = np.array([ON_THE_WALL[name.split(".")[0]] for name in poser.joints]).T
+        self.usual = np.r_[np.zeros(ROOT), np.radians(degrees)]
+        self.usual[3:5] = wall.heading_rad, -0.8 * wall.overhang_rad
+        self.firmness = np.r_[ROOT_FIRMNESS, firmness]
+        self.knees = [poser.joints[f"knee.{side}"] for side in SIDES]
+
+    def standing(self, hips_m: Floats, supports: Mapping[Limb, Purchase]) -> Floats:
+        pose, firmness = np.zeros(len(self.usual)), np.full(len(self.usual), 3.0)
+        pose[:3], pose[self.knees], firmness[2] = hips_m, 0.1, 0
+        self._hang_arms(pose, firmness, supports)
+        leans = [Lean("pelvis", self.wall.out * (1, 1, 0), -0.025, 30)]
+        return self.poser.solve(pose, _goals(supports), Wish(pose, firmness, leans), 10)
+
+    def find(
+        self,
+        start: Floats,
+        places: Mapping[Limb, Purchase],
+        free: Limb | None,
+        variation: Variation,
+        near: float = 0.0,
+    ) -> Posture:
+        """With every limb in its place, but no weight on `free`. `near` holds it to `start`."""
+        supports = {limb: purchase for limb, purchase in places.items() if limb != free}
+        wish = self._wish(places, supports, variation)
+        if near:
+            weights, held = (
+                wish.firmness**2,
+                (near * np.r_[6, 6, 6, np.full(len(start) - 3, 1)]) ** 2,
+            )
+            blend = (weights * wish.pose + held * start) / (weights + held)
+            wish = Wish(blend, np.sqrt(weights + held), wish.leans)
+        poser, goals = self.poser, _goals(places)
+        pose = poser.solve(start, goals, wish, 14)
+        twists = [poser.twist_rad(limb, goal.axes) * goal.firmness for limb, goal in goals.items()]
+        if poser.miss_m(goals) > MISS_M:
+            return Posture(pose, math.inf)
+        sharing = share(poser, needed(poser), supports)
+        if sharing.unmet > UNMET or sharing.strain > STRAIN:
+            return Posture(pose, math.inf)
+        odd = ((pose - self.usual) * self.firmness)[3:]
+        return Posture(pose, sharing.effort + 0.1 * float(odd @ odd + np.square(twists).sum()))
+
+    def _wish(
+        self,
+        places: Mapping[Limb, Purchase],
+        supports: Mapping[Limb, Purchase],
+        variation: Variation,
+    ) -> Wish:
+        pose, firmness, out = self.usual.copy(), self.firmness.copy(), self.wall.out
+        pose[3] += variation.turn_rad
+        pose[self.knees] -= variation.straighter_rad
+        self._hang_arms(pose, firmness, places)
+        says = [HAND_SHARE if limb.is_hand else FOOT_SHARE for limb in supports]
+        middle_m = np.average([p.place_m for p in supports.values()], axis=0, weights=says)
+        leans = [
+            Lean("pelvis", self.left, middle_m @ self.left + variation.aside_m, OVER_FEET_FIRMNESS)
+        ]
+        on_floor = [foot for foot in FEET if foot in supports and supports[foot].site is None]
+        for foot in on_floor:
+            for joint in ("hip_flex", "hip_out", "hip_turnout", "knee"):
+                pose[self.poser.joints[f"{joint}.{foot.side}"]] = 0.1 * (joint == "knee")
+        if on_floor:
+            ahead = np.cross((0, 0, 1), self.left)
+            toes_m = np.mean([supports[foot].place_m for foot in on_floor], axis=0)
+            pose[4] = 0
+            leans.append(Lean("pelvis", ahead, toes_m @ ahead + 0.13, 8.0 * len(on_floor) ** 2))
+        else:
+            face_m = float(self.wall.point_m @ out)
+            leans.append(Lean("pelvis", out, face_m + HIPS_OUT_M, HIPS_FIRMNESS))
+            leans.append(Lean("head", out, face_m + CHEST_OUT_M, HIPS_FIRMNESS / 2))
+        return Wish(pose, firmness, leans)
+
+    def _hang_arms(self, pose: Floats, firmness: Floats, places: Mapping[Limb, Purchase]) -> None:
+        for hand in (hand for hand in HANDS if hand not in places):
+            dofs = [self.poser.joints[f"{joint}.{hand.side}"] for joint in HANGING_ARM]
+            pose[dofs], firmness[dofs] = np.radians(list(HANGING_ARM.values())), 2.0
+
+    def seeded(self, pose: Floats, limb: Limb, like: Floats | None = None) -> Floats:
+        """With the limb as in another pose, or as it usually is on the wall, to solve from."""
+        poser = self.poser
+        own = poser.moves[poser.ends[limb]] > poser.moves[poser.bodies["chest"]]
+        return np.where(own, self.usual if like is None else like, pose)
+
+
+def _goals(places: Mapping[Limb, Purchase]) -> dict[Limb, Goal]:
+    return {limb: Goal.of(purchase) for limb, purchase in places.items()}
