@@ -27,6 +27,14 @@ def find_ground(name: str) -> bpy.types.Object | bpy.types.Collection:
     return ground
 
 
+def find_holds(name: str) -> bpy.types.Collection:
+    holds = bpy.data.collections.get(name)
+    if holds is None:
+        hint = _closest(name, bpy.data.collections) or " Name one, or use Add Wall."
+        raise FootfallError(f"There is no collection of holds called '{name}'.{hint}")
+    return holds
+
+
 FINDERS: dict[str, Callable[[str], Any]] = {
     "path": find_path,
     "ground": find_ground,

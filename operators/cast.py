@@ -47,7 +47,7 @@ def _directed_by(obj: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.Obj
             path, ground, look_at = picked(armature.footfall).values()
             if obj in (path, look_at) or obj in ground_objects(ground, armature):
                 return armature
-            if _has_task_with(armature.footfall, obj):
+            if _has_task_with(armature.footfall, obj) or _climbs(armature.footfall, obj):
                 return armature
     return None
 
@@ -55,6 +55,12 @@ def _directed_by(obj: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.Obj
 def _has_task_with(settings: Any, obj: bpy.types.Object) -> bool:
     """So that the plan stays in the sidebar while the furniture is moved."""
     return any(obj in (row.target, row.onto) for row in settings.task_rows)
+
+
+def _climbs(settings: Any, obj: bpy.types.Object) -> bool:
+    """So that Climb stays in the sidebar while a hold, or the wall that carries it, is moved."""
+    holds = settings.climb_holds
+    return bool(holds) and any(obj in (hold, hold.parent) for hold in holds.all_objects)
 
 
 def picked(settings: Any) -> dict[str, Any]:

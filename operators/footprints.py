@@ -17,6 +17,7 @@ from .base import ArmatureOperator
 from .cast import active_character
 from .handlers import Handlers, pending_edits, schedule
 from .layout import LEG_NAMES, split_column
+from .stepless import require_footsteps
 
 WAIT_S = 0.1
 
@@ -41,6 +42,7 @@ class FOOTFALL_OT_show_footprints(FootprintOperator):
     bl_label = "Show Footprints"
 
     def run(self, armature: bpy.types.Object) -> None:
+        require_footsteps(armature)
         shown, total = footprints.show_footprints(armature)
         if shown < total:
             self.report({"INFO"}, f"Showing {shown} of {_counted(total)}, around the current frame")

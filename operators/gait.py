@@ -24,6 +24,7 @@ from .properties import (
     write_options,
 )
 from .settings import kind_of, panel_keywords, remember, settings_of, stored_keywords
+from .stepless import require_footsteps
 
 RANGE = ("only_frames",)  # from the panel, this is for Regenerate Range
 
@@ -134,6 +135,7 @@ class FOOTFALL_OT_regenerate_range(GaitOperator):
         settings = settings_of(armature)
         if not self.properties.is_property_set("frames"):
             self.frames = settings.only_frames
+        require_footsteps(armature, (self.frames[0], self.frames[1]))
         keywords = stored_keywords(armature)
         keywords.update(only_frames=tuple(self.frames), clean_error_m=None)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -20,6 +21,7 @@ from .herd_settings import herd_properties, read_layout
 from .passed import AS_TEXT, as_passed, motion_properties, passed_options
 from .properties import KEYWORDS, gait_items
 from .settings import settings_of, stored_keywords
+from .stepless import stepless_action
 
 # By the leader's `session_uid`. They are not saved in the file.
 last_warnings: dict[int, list[str]] = {}
@@ -32,6 +34,16 @@ def leader_of(armature: bpy.types.Object) -> bpy.types.Object:
 
 class HerdOperator(SteppedOperator, EditingOperator):
     progress_label = "Generating"
+
+    def generate(
+        self, steps: Work[HerdResult], animals: Iterable[bpy.types.Object]
+    ) -> Work[HerdResult]:
+        """And say so if that takes the place of a climb."""
+        names = [action.name for action in map(stepless_action, animals) if action]
+        result = yield from steps
+        for name in names:
+            self.report({"WARNING"}, f"The herd's gait replaces '{name}'. Undo brings it back.")
+        return result
 
     def conclude(self, result: HerdResult) -> None:
         last_warnings[result.animals[1].session_uid] = [w.message for w in result.warnings]
@@ -56,7 +68,8 @@ class FOOTFALL_OT_generate_herd(PanelOperator, HerdOperator):
             options = passed_options(given, map_rig(leader).kind)
             keywords = as_passed(given, options) | read_layout(given, "")
         del keywords["new_action"]
-        result = yield from generate_herd_steps(leader, **keywords)
+        animals = herds.animals_of(leader).values()
+        result = yield from self.generate(generate_herd_steps(leader, **keywords), animals)
         settings.live = False  # which would take the leader out of step with its herd
         self.report({"INFO"}, f"{len(result.animals)} animals")
         self.conclude(result)
@@ -100,7 +113,7 @@ class FOOTFALL_OT_reseed_animal(AnimalOperator, HerdOperator):
 
     def work(self, armature: bpy.types.Object) -> Work[None]:
         seed = self.seed if self.properties.is_property_set("seed") else None
-        result = yield from reseed_animal_steps(armature, seed)
+        result = yield from self.generate(reseed_animal_steps(armature, seed), [armature])
         if member := herds.member_of(armature):
             self.seed = member.seed
         self.conclude(result)

@@ -16,6 +16,7 @@ from ..rigs.rig_map import LEGS
 from ..scene import guide as guides
 from ..scene.nla import playing_strips
 from .cast import is_deleted, may_be_ground, may_direct, picked
+from .climb_settings import stored_climb_properties
 from .dynamic_settings import FootfallPush, stored_walk_properties
 from .handlers import Handlers
 from .herd_settings import herd_properties
@@ -208,6 +209,7 @@ class FootfallSettings(bpy.types.PropertyGroup):
 FootfallSettings.__annotations__ |= gait_properties(_gaits, clamp=True, extra=_stored)
 FootfallSettings.__annotations__ |= herd_properties("herd_", clamp=True, **_stored("herd"))
 FootfallSettings.__annotations__ |= stored_walk_properties(**_stored("walk"))
+FootfallSettings.__annotations__ |= stored_climb_properties(**_stored("climb"))
 FootfallSettings.__annotations__ |= rows.stored_task_properties(**_stored("task"))
 _HANDLERS = Handlers(load_post=_prepare_overrides)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(

@@ -11,14 +11,15 @@ from bpy.props import BoolProperty, StringProperty
 from ..batch.shots.saving import save_shot
 from ..errors import FootfallError
 from ..progress import finish
+from . import climb
 from .base import Outcome, refuse
 from .settings import settings_of, stored_keywords
 from .tasks.run import shot_keywords
 
 
 def _settings(armature: bpy.types.Object) -> dict[str, Any] | None:
-    if tasks := shot_keywords(armature):
-        return tasks
+    if asked := shot_keywords(armature) or climb.shot_keywords(armature):
+        return asked
     return stored_keywords(armature) if settings_of(armature).version else None
 
 

@@ -5,6 +5,7 @@ import bpy
 from . import (
     check,
     clean,
+    climb,
     direct,
     dynamic,
     export,
@@ -32,6 +33,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         *tasks.CLASSES,
         perform.FOOTFALL_PT_perform,
         *dynamic.CLASSES,
+        climb.FOOTFALL_PT_climb,
         herd.FOOTFALL_PT_herd,
         *rig_map.CLASSES,
         *polish.CLASSES,
@@ -47,6 +49,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
 )
 _MENUS = (
     ("VIEW3D_MT_armature_add", gait.draw_characters),
+    ("VIEW3D_MT_mesh_add", climb.draw_add_menu),
     ("GRAPH_MT_key", tcb.draw_key_menu),
     ("GRAPH_MT_key", clean.draw_key_menu),
     ("DOPESHEET_MT_key", tcb.draw_key_menu),

@@ -21,15 +21,22 @@ DIRECTIONS, MOMENTS = 24, 40
 
 def watch(armatures: Sequence[bpy.types.Object], tracks: Tracks) -> None:
     """Add the scene's camera, on the side from which the first character is seen best."""
-    scene, course = bpy.context.scene, tracks.leader
-    camera = rig.add_camera(armatures[:1], "front", wide=True)
-    lens, height = camera.data, float(np.ptp(rest_points(armatures[:1])[:, 2]))
-    slopes = FILLED * lens.sensor_width / 2 / lens.lens
-    slopes *= np.array((1, scene.render.resolution_y / scene.render.resolution_x))
+    height = float(np.ptp(rest_points(armatures[:1])[:, 2]))
     azimuth = _best_azimuth(armatures, tracks, height)
     aside = AROUND * height * np.array((math.cos(azimuth), math.sin(azimuth), 0))
     points = np.concatenate([tracks.corners - aside, tracks.corners + aside], axis=1)
-    tilts, azimuths = (np.full(len(points), angle) for angle in (TILT_RAD, azimuth))
+    watch_from(armatures[0], tracks.leader, points, TILT_RAD, azimuth)
+
+
+def watch_from(
+    leader: bpy.types.Object, course: rig.Course, points: Floats, tilt: float, azimuth: float
+) -> None:
+    """Add the scene's camera, which shows the points (samples, points, 3) without turning."""
+    scene, camera = bpy.context.scene, rig.add_camera([leader], "front", wide=True)
+    lens = camera.data
+    slopes = FILLED * lens.sensor_width / 2 / lens.lens
+    slopes *= np.array((1, scene.render.resolution_y / scene.render.resolution_x))
+    tilts, azimuths = (np.full(len(points), angle) for angle in (tilt, azimuth))
     places = framed(points, tilts, azimuths, slopes, course.step_s)
     rig.key_camera(camera, course.frames, places, tilts, azimuths)
     away = np.linalg.norm(points - places[:, None], axis=-1)

@@ -158,3 +158,10 @@ def light(scene: bpy.types.Scene) -> None:
     shading.studio_light, shading.use_world_space_lighting = "paint.sl", True
     shading.show_shadows = False
     shading.show_specular_highlight = False
+
+
+def turn_light(scene: bpy.types.Scene, turn_rad: float) -> None:
+    """The set's light suits what faces -Y. Turn it, and its sun, for a wall that does not."""
+    scene.display.shading.studiolight_rotate_z = math.remainder(-turn_rad, math.tau)
+    for sun in (obj for obj in scene.objects if obj.type == "LIGHT" and obj.is_editable):
+        sun.rotation_euler.z += turn_rad

@@ -15,6 +15,7 @@ from .hulls import hull_triangles
 from .stage import matt
 from .units import metres_per_unit
 
+WALL_KEY, VERSION = "footfall_wall", 1  # on the collection of holds
 WIDTH_M, THICKNESS_M, PANEL_M = 2.4, 0.1, 1.2
 SHARP_RAD = math.radians(40)
 # Linear. Panels of two tones let the eye, and a following camera, see the climber rise.
@@ -35,6 +36,7 @@ def build_wall(setting: Setting) -> bpy.types.Collection:
     whole, holds = map(bpy.data.collections.new, ("Climbing Wall", "Holds"))
     scene.collection.children.link(whole)
     whole.children.link(holds)
+    holds[WALL_KEY] = VERSION
     slab = _add("Wall", _slab_mesh(setting, unit_m), whole, setting.foot_m / unit_m, setting.tilt)
     meshes: dict[tuple[str, bool], bpy.types.Mesh] = {}
     upright = inverse(setting.tilt)

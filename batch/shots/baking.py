@@ -17,6 +17,7 @@ from ...scene.objects import mesh_vertices
 from ...scene.ownership import likeness
 from ...scene.props import PROP_KEY
 from ...scene.shadows import add_shadows
+from ...scene.wall_camera import is_climbing, watch_climb
 from ..jobs import ledger
 from ..jobs.child import pulse, pulsing
 from .animating import Animated, animate_all
@@ -81,16 +82,20 @@ def _dress(shot: Shot, cast_list: Sequence[Animated]) -> list[Notice]:
     _set_output(shot)
 
     is_lit = scene.render.engine == "BLENDER_WORKBENCH"
-    tracks = None
+    tracks, wall_rad, has_own_light = None, None, bool(shot.scene)
     if "camera" in asked:
         _use_camera(asked["camera"])
     elif "view" in asked or not (scene.camera or any(m.camera for m in scene.timeline_markers)):
-        subjects = armatures or framing.characters_in(scene)
+        pairs = zip(shot.characters, cast_list, strict=True)
+        climbers = [one.armatures[0] for character, one in pairs if character.climbs]
+        subjects = list(dict.fromkeys(climbers + armatures)) or framing.characters_in(scene)
         if not subjects:
             raise FootfallError("Its scene has no camera, nor a character for one to follow.")
         tracks = pulsing(framing.read_tracks(subjects))
         ground = cast_list[0].ground if cast_list else None
-        if "view" not in asked and any(character.tasks for character in shot.characters):
+        if climbers or is_climbing(subjects[0], tracks):
+            wall_rad = watch_climb(subjects, tracks, asked.get("view", VIEW))
+        elif "view" not in asked and any(character.tasks for character in shot.characters):
             room_camera.watch(subjects, tracks)
         else:
             framing.follow(subjects, tracks, asked.get("view", VIEW), ground)
@@ -111,7 +116,10 @@ def _dress(shot: Shot, cast_list: Sequence[Animated]) -> list[Notice]:
             daylight.add_daylight(scene)
     elif not is_lit and daylight.is_dark(scene):
         daylight.add_daylight(scene)
+        has_own_light = False
         notices.append(Notice("no_light", None, "The scene has no light, so daylight is added."))
+    if wall_rad is not None and not has_own_light:
+        stage.turn_light(scene, wall_rad)
     return notices
 
 

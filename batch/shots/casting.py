@@ -19,6 +19,7 @@ from ...scene import files, stage
 from ...scene.family import family_of, move_family, to_life_size
 from ...scene.frames import require_range
 from ...scene.units import metres_per_unit
+from ...scene.wall_building import WIDTH_M
 from ..jobs.child import pulse
 from ..source import load_character
 from .paths import folded
@@ -164,6 +165,9 @@ def _place(characters: tuple[Character, ...], armatures: list[bpy.types.Object])
         if not {"object", "location"} & source.keys() and "path" not in character.motion:
             points = stage.rest_points([armature])
             tallest = max(tallest or 0, float(np.ptp(points[:, 2])))
+            if character.gets_a_wall:  # which is wider than it is
+                aside = WIDTH_M / 2 / metres_per_unit(bpy.context.scene)
+                points = points.mean(axis=0) + np.outer((-aside, aside), (1, 0, 0))
             shift = 0 if edge is None else edge - GAP * tallest - points[:, 0].max()
             edge = points[:, 0].min() + shift
             if shift:

@@ -12,6 +12,8 @@ from ...motion.controls import RANGES, STRIKES
 from ...motion.direction import ENDINGS
 from ...motion.herding.herd import MOST_ANIMALS, WIDEST_M
 from ...physics import choices
+from ...physics.climbing.setting import HEIGHTS_M, MOST_JITTER_M
+from ...physics.climbing.wall import OVERHANGS_DEG
 from ...rigs.rig_map import LEGS
 from ...rigs.species import SPECIES
 from ...scene.frames import LAST_FRAME, MAX_FRAMES, MAX_KEYS_PER_FRAME
@@ -80,6 +82,16 @@ def _script(key: str, value: Any) -> str:
     if not isinstance(value, str) or not value.strip():
         raise wrong(key, value, 'commands, one a line, between """ and """')
     return require_script(value)
+
+
+def _climb(key: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return table(WALL, dict.fromkeys(WITH_CLIMB, "under [[character]]"))(key, value)
+    if isinstance(value, bool):
+        return value
+    if not isinstance(value, str):
+        raise wrong(key, value, 'true, a wall like { height_m = 4 }, or a collection like "Holds"')
+    return flag(key, value) if value in ("true", "false") else text(key, value)
 
 
 def _colour(key: str, value: Any) -> str:
@@ -165,9 +177,16 @@ WALK: dict[str, Reader] = {
     "first_frame": whole(-LAST_FRAME, LAST_FRAME),
     "keys_per_frame": MOTION["keys_per_frame"],
 }
+WALL: dict[str, Reader] = {
+    "height_m": number(*HEIGHTS_M),
+    "jitter_m": number(0, MOST_JITTER_M),
+    "overhang_deg": number(*OVERHANGS_DEG),
+    "seed": _SEED,
+}
 AFTER: dict[str, Reader] = {
     "generate": flag,
     "dynamic_walk": either(dict, table(WALK), flag),
+    "climb": _climb,
     "fix_foot_sliding": either(dict, table(_PLANT), flag),
     "clean": either(dict, table(CLEAN), flag),
 }
@@ -177,6 +196,7 @@ TASKS: dict[str, Reader] = {
     "first_frame": WALK["first_frame"],
 }
 WITH_TASKS = ("ground", "seed", "keys_per_frame", "clean_error_m", "new_action")  # of MOTION
+WITH_CLIMB = ("seed", "first_frame", "keys_per_frame", "clean_error_m", "new_action")
 CHARACTER = SOURCE | RIG | MOTION | HERD | AFTER | TASKS
 PROP: dict[str, Reader] = {
     "name": text,
@@ -202,6 +222,7 @@ HOMES = {
     **dict.fromkeys(CHARACTER, "under [[character]]"),
     **dict.fromkeys(CLEAN.keys() - CHARACTER.keys(), "under [character.clean]"),
     **dict.fromkeys(WALK.keys() - CHARACTER.keys(), "under [character.dynamic_walk]"),
+    **dict.fromkeys(WALL.keys() - CHARACTER.keys(), "under [character.climb]"),
     **dict.fromkeys(RENDER, "under [render]"),
     **dict.fromkeys(("version", *TOP), "at the top, above the first [table]"),
 }

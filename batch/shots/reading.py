@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from .values import keys_of, table, wrong
 MOST_BYTES, MOST_PROPS = 1_000_000, 1_000
 _SCRIPTS = (".txt", ".tasks")
 _WHO = ("species", "file", "object")
-_IN_THE_SCENE = ("object", "path", "ground", "look_at")
+_IN_THE_SCENE = ("object", "path", "ground", "look_at", "climb")
 
 
 def read_shot(file: Path) -> Shot:
@@ -73,7 +73,7 @@ def read_shot(file: Path) -> Shot:
             raise FootfallError(f"character {number}: {error}") from None
     if not (scene or characters):
         raise FootfallError('It has nothing to show. Add [[character]] and species = "lion".')
-    is_timed = scene or any(character.tasks for character in characters)
+    is_timed = scene or any(character.is_timed for character in characters)
     frames = top.get("frames", None if is_timed else DEFAULT_FRAMES)
     _require_modest(characters, frames)
 
@@ -132,7 +132,10 @@ def _character(label: str, given: Mapping[str, Any], *, has_scene: bool) -> Char
     needs = {
         "armature": (suffix, "a file, in which it picks the rig"),
         "scale": (suffix == ".bvh", "a .bvh file, whose unit it gives"),
-        "first_frame": ("tasks" in given, "tasks, or else a place under [character.dynamic_walk]"),
+        "first_frame": (
+            "tasks" in given or character.climbs,
+            "tasks or a climb, or else a place under [character.dynamic_walk]",
+        ),
         **dict.fromkeys(keys.HERD, ("count" in given, "a count, which makes a herd")),
         **{
             key: (has_scene, 'a scene to find that name in: add scene = "FILE.blend" at the top')
@@ -143,6 +146,8 @@ def _character(label: str, given: Mapping[str, Any], *, has_scene: bool) -> Char
     for key, (is_met, what) in needs.items():
         if key in given and not is_met:
             raise FootfallError(f"{key} needs {what}.")
+    if character.climbs:
+        return _climber(character, given)
     rivals = [*character.motion, *character.herd, "generate", "dynamic_walk"] * ("tasks" in given)
     if decided := [key for key in rivals if key in given and key not in keys.WITH_TASKS]:
         raise FootfallError(f"With tasks, {decided[0]} would do nothing. Leave it out.")
@@ -155,6 +160,14 @@ def _character(label: str, given: Mapping[str, Any], *, has_scene: bool) -> Char
     if unused and not given.get("generate", True):
         raise FootfallError(f"With generate = false, {unused[0]} would do nothing. Leave it out.")
     return character
+
+
+def _climber(character: Character, given: Mapping[str, Any]) -> Character:
+    others = [key for key in ("dynamic_walk", "fix_foot_sliding") if given.get(key) is not False]
+    rivals = ["tasks_file", "tasks", *others, "generate", *character.motion, *character.herd]
+    if decided := [key for key in rivals if key in given and key not in keys.WITH_CLIMB]:
+        raise FootfallError(f"A climb cannot have {decided[0]} too. Leave one of them out.")
+    return replace(character, motion={**character.motion, **character.tasks}, tasks={})
 
 
 def _require_few(characters: int) -> None:

@@ -26,8 +26,8 @@ from ...tasks.language.script import cue_files
 from . import keys
 from .reading import read_shot
 
-# An armature's keywords for `api.generate_gait`, or those of a shot with `tasks`, or None if there
-# are none to write.
+# An armature's keywords for `api.generate_gait`, or those of a shot with `tasks` or `climb`, or
+# None if there are none to write.
 Settings = Callable[[bpy.types.Object], Mapping[str, Any] | None]
 _DEFAULTS = {
     **DIAL_DEFAULTS,
@@ -114,7 +114,7 @@ def _keywords(armature: bpy.types.Object, settings_of: Settings) -> Work[Mapping
         return herd | {"seeds": seeds or None} if plays_the_same(armature, made.fill) else None
     settings, animation = settings_of(armature), armature.animation_data
     is_animated = animation and (animation.action or animation.nla_tracks)
-    if settings is None or "tasks" in settings or not is_animated:
+    if settings is None or {"tasks", "climb"} & settings.keys() or not is_animated:
         return settings
     settings = {key: value for key, value in settings.items() if key != "new_action"}
     made = (yield from rehearse(armature, **settings)).performance

@@ -19,8 +19,21 @@ class Character:
     rig: Mapping[str, Any]  # for `api.set_rig_map`
     motion: Mapping[str, Any]  # for `api.generate_gait`, with objects still as names
     herd: Mapping[str, Any]  # for `api.generate_herd`
-    after: Mapping[str, Any]  # `generate`, `dynamic_walk`, `fix_foot_sliding` and `clean`
+    after: Mapping[str, Any]  # `generate`, `dynamic_walk`, `climb`, `fix_foot_sliding` and `clean`
     tasks: Mapping[str, Any]  # `tasks`, which is the script, `tasks_file` and `first_frame`
+
+    @property
+    def climbs(self) -> bool:
+        return self.after.get("climb", False) is not False
+
+    @property
+    def gets_a_wall(self) -> bool:
+        return self.climbs and not isinstance(self.after["climb"], str)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether its motion takes as long as it takes, whatever the shot's frames."""
+        return bool(self.tasks) or self.climbs
 
 
 @dataclass(frozen=True)

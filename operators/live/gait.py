@@ -22,6 +22,7 @@ from ...scene.ownership import gait_player, is_edited, stamped_hash
 from ..cast import characters
 from ..handlers import Handlers, is_running, pending_edits, redraw, schedule
 from ..settings import remember, settings_of, stored_keywords, switched_on
+from ..stepless import stepless_action
 from . import inputs
 
 WAIT_S = 0.08  # from the last edit, so that a slider is not followed through every value
@@ -190,6 +191,8 @@ def _pause(armature: bpy.types.Object, *, retake: bool) -> str | None:
         return f"Keys were performed or edited by hand. {button} keeps them, and starts an action."
     if animation and animation.action and gait_player(armature) is None:
         return "The action is your own. Generate Gait keeps it and goes on in a new one."
+    if action := stepless_action(armature):
+        return f"'{action.name}' has no footsteps to update. Generate Gait replaces it."
     return None
 
 

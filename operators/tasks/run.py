@@ -31,9 +31,9 @@ def panel_keywords(armature: bpy.types.Object) -> dict[str, Any]:
     return {key: shared[key] for key in WITH_TASKS} | {"first_frame": first_frame}
 
 
-def last_run(armature: bpy.types.Object) -> dict[str, Any]:
+def last_run(armature: bpy.types.Object, kept_in: str = "task_result") -> dict[str, Any]:
     """Nothing once the armature plays something else."""
-    run: dict[str, Any] = json.loads(settings_of(armature).task_result or "{}")
+    run: dict[str, Any] = json.loads(getattr(settings_of(armature), kept_in) or "{}")
     player = gait_player(armature) if run else None
     return run if player and stamped_hash(player.action) == run["keys"] else {}
 

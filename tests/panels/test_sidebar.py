@@ -14,9 +14,10 @@ import footfall
 from footfall import api
 from footfall.operators.perform import live
 from footfall.operators.tasks.rows import VERBS
-from footfall.panels import direct, dynamic, gait, perform, tasks
+from footfall.panels import climb, direct, dynamic, gait, perform, tasks
 from footfall.panels.base import wrap
 from footfall.panels.check import segments
+from footfall.physics.climbing import engine
 from footfall.scene.guide import GUIDE_KEYS, data_path
 
 
@@ -112,6 +113,21 @@ def test_the_dynamic_walk_panels_draw_every_choice_for_a_biped_alone(extension, 
     assert set(layout.drawn) == choices | {"frame", "speed_m_s"}
 
 
+def test_the_climb_panel_draws_for_a_biped_and_says_when_mujoco_is_missing(extension, monkeypatch):
+    said, layout, panel = [], Layout(), climb.FOOTFALL_PT_climb
+    monkeypatch.setattr(climb, "paragraph", lambda _layout, _context, text, _: said.append(text))
+    api.add_character("horse")
+    assert not panel.poll(bpy.context)
+    api.add_character("human")
+    assert panel.poll(bpy.context)
+    for draw in (panel.draw, climb.draw_add_menu):
+        draw(SimpleNamespace(layout=layout), bpy.context)
+    assert (layout.drawn, said) == (["climb_holds", "climb_seed"], [])
+    monkeypatch.setattr(engine, "find_spec", lambda _: None)
+    panel.draw(SimpleNamespace(layout=layout), bpy.context)
+    assert said == [engine.missing_engine()]
+
+
 def test_every_field_of_a_task_is_drawn_for_some_verb(extension, monkeypatch):
     monkeypatch.setattr(tasks, "paragraph", lambda *_: None)
     settings, layout = api.add_character("human").footfall, Layout()
@@ -145,6 +161,7 @@ def test_disabling_leaves_nothing_behind(extension: None) -> None:
         assert not [name for name in dir(bpy.types) if name.startswith("FOOTFALL")]
         assert not hasattr(bpy.types.Object, "footfall")
         assert not bpy.types.VIEW3D_MT_armature_add.is_extended()
+        assert not bpy.types.VIEW3D_MT_mesh_add.is_extended()
         assert not hasattr(bpy.types.Scene, "footfall_clean")
         assert not bpy.types.GRAPH_MT_key.is_extended()
         assert not bpy.utils.preset_paths("footfall")
