@@ -18,10 +18,10 @@ from .wall import Wall
 Model = Data = Any  # MuJoCo's have no types
 STEP_S = 0.004
 ROOT = 6  # freedoms: three slides, and then turns about Z, X and Y
-GRIP_FRICTION, CLOTH_FRICTION = 1.0, 0.3
+SKIN_FRICTION, SOLE_FRICTION, CLOTH_FRICTION = 1.0, 1.3, 0.3
 DAMPING_S, FINGER_DAMPING_S = 0.07, 0.03  # a servo's, over its stiffness
 ARMATURE, FINGER_ARMATURE = 0.01, 0.002
-CONTACT = {"solref": (2 * STEP_S, 1), "solimp": (0.95, 0.99, 0.001)}
+CONTACT = {"solref": (2 * STEP_S, 1), "solimp": (0.98, 0.995, 0.001)}
 ARMS, LEGS = Group.LEFT_ARM | Group.RIGHT_ARM, Group.LEFT_LEG | Group.RIGHT_LEG
 TOUCHES = {
     Group.LEFT_ARM: Group.TRUNK | LEGS | Group.RIGHT_ARM,
@@ -34,7 +34,7 @@ def build(links: Sequence[Link], wall: Wall, *, floor: bool = True, margin_m: fl
     """The first link is free. With `margin_m`, shapes are reported before they touch."""
     root = Element("mujoco")
     _add(root, "compiler", angle="radian")
-    solver = {"integrator": "discrete", "cone": "elliptic", "impratio": 10, "tolerance": 1e-6}
+    solver = {"integrator": "discrete", "cone": "elliptic", "impratio": 40, "tolerance": 1e-6}
     _add(_add(root, "option", timestep=STEP_S, **solver), "flag", autoreset="disable")
     _add(_add(root, "default"), "geom", **CONTACT)
     assets, world, motors = (_add(root, tag) for tag in ("asset", "worldbody", "actuator"))
@@ -100,7 +100,9 @@ def _shapes(body: Element, link: Link, margin_m: float) -> None:
             fromto=np.r_[link.own(start_m), link.own(end_m)],
             size=radius_m,
             mass=link.mass_kg / len(link.capsules),
-            friction=GRIP_FRICTION if grips else CLOTH_FRICTION,
+            friction=(SOLE_FRICTION if link.group & LEGS else SKIN_FRICTION)
+            if grips
+            else CLOTH_FRICTION,
             contype=int(link.group),
             conaffinity=int(touches),
             margin=margin_m,

@@ -25,13 +25,10 @@ class Fingers:
         self.moves = moved_by(model)[model.geom_bodyid][:, self.dofs]  # (shapes, joints)
         self.is_finger = self.moves.any(axis=1)
 
-    def targets(self, angles: Floats) -> Floats:
-        """For each joint, from the angles (2, 4) of the thumb and a finger."""
-        return for_hand(self.hand, angles).ravel()[self.slots]
-
-    @property
-    def relaxed(self) -> Floats:
-        return self.hand.relaxed[self.slots]
+    def targets(self, angles: Floats | None) -> Floats:
+        """For each joint, from the angles (2, 4) of the thumb and a finger. None is relaxed."""
+        whole = self.hand.relaxed if angles is None else for_hand(self.hand, angles)
+        return whole.ravel()[self.slots]
 
     def drive(self, data: Data, targets: Floats, support_n: Floats | None = None) -> None:
         """`support_n` is the force with which the hand is to pull on its hold."""

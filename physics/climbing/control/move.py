@@ -16,7 +16,7 @@ from .purchase import Limb, Purchase
 
 TICK_STEPS = 5
 TICK_S = TICK_STEPS * STEP_S
-OPEN_S, CLOSE_S, PLANT_S = 0.16, 0.26, 0.14
+CLOSE_S, PLANT_S = 0.26, 0.14
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +52,3 @@ class Move:
         return hermite.evaluate(
             knots, values, np.array([0 * start, through, 0 * start]), self.times_s
         )
-
-    def path_m(self, start_m: Floats, leaving_m: Floats) -> Floats:
-        """(ticks, 3): a Hermite spline that backs off one hold, and comes down onto the next."""
-        assert self.onto is not None
-        end_m, coming_m = self.onto.place_m, self.onto.approach_m
-        way_m = end_m + coming_m - start_m - leaving_m
-        # The corners are rounded off towards each other, but stay as far from the wall.
-        off_m = start_m + leaving_m + way_m * min(0.04 / np.linalg.norm(way_m), 0.2)
-        places_m = np.array([start_m, off_m, end_m + coming_m, end_m])
-        spans_m = np.linalg.norm(np.diff(places_m, axis=0), axis=1)
-        knots = np.r_[0, spans_m.cumsum()] / spans_m.sum()
-        chords = np.diff(places_m, axis=0) / np.diff(knots)[:, None]
-        slopes = np.array([chords[0], *(0.45 * (chords[:-1] + chords[1:])), chords[-1]])
-        # People reach quickly, and spend the longer half homing in.
-        done = smoothstep(((self.times_s - self.shift_s) / self.swing_s).clip(0, 1) ** 0.85)
-        return hermite.evaluate(knots, places_m, slopes, done + 0.35 * done * (1 - done))

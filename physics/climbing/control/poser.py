@@ -18,7 +18,7 @@ from ..wall import Wall
 from .purchase import LIMBS, Limb, Purchase
 
 PLACE_FIRMNESS = 100.0  # so a centimetre counts as 1
-INSIDE_RAD = math.radians(2)  # of each limit
+INSIDE_RAD = math.radians(1)  # of each limit
 LONGEST_STEP, DAMPING = 0.35, 0.3
 NOTICED_M, CLEARANCE_M, CLASH_FIRMNESS = 0.025, 0.018, 120.0
 TOUCHING_M = -0.08  # the clearance of a limb that is meant to be on its hold
@@ -80,19 +80,31 @@ class Poser:
         body = self.ends[limb]
         return self.data.xpos[body] + bearing_m @ self.data.xmat[body].reshape(3, 3).T
 
-    def solve(self, pose: Floats, goals: Mapping[Limb, Goal], wish: Wish, steps: int) -> Floats:
-        """Gauss-Newton steps, each a quadratic program with the limits and clashes as bounds."""
+    def solve(
+        self,
+        pose: Floats,
+        goals: Mapping[Limb, Goal],
+        wish: Wish,
+        steps: int,
+        *,
+        wary: bool = True,
+        inside_rad: float = 0,
+    ) -> Floats:
+        """Gauss-Newton steps, each a quadratic program with the limits and clashes as bounds.
+
+        Unless it is `wary`, it looks for no clashes. It keeps `inside_rad` further from the limits.
+        """
         clearances_m = self._clearances_m(goals)
+        inside = np.minimum(inside_rad, (self.most - self.least) / 2)
+        edges = self.least + inside, self.most - inside
         for _ in range(steps):
             self.place(pose)
             rows, errors = self._tasks(goals, wish.leans)
             weights = wish.firmness**2
             hessian = rows.T @ rows + np.diag(weights + DAMPING**2)
             gradient = weights * (pose - wish.pose) - errors @ rows
-            low, high = (
-                (edge - pose).clip(-LONGEST_STEP, LONGEST_STEP) for edge in (self.least, self.most)
-            )
-            apart, short_m = self._clashes(clearances_m)
+            low, high = ((edge - pose).clip(-LONGEST_STEP, LONGEST_STEP) for edge in edges)
+            apart, short_m = self._clashes(clearances_m) if wary else (None, ())
             step, give = np.zeros(len(pose)), np.zeros(len(pose) + len(short_m))
             give[len(pose) :] = CLASH_FIRMNESS**-2
             soft = (apart, short_m, None, 0 * give, give) if len(short_m) else (None,) * 5
@@ -108,8 +120,10 @@ class Poser:
         gaps = (
             math.dist(self.at(limb, goal.bearing_m), goal.place_m) for limb, goal in goals.items()
         )
-        _, short_m = self._clashes(self._clearances_m(goals))
-        return max(*gaps, short_m.max(initial=0) - CLEARANCE_M)
+        return max(*gaps, self.depth_m(goals))
+
+    def depth_m(self, goals: Mapping[Limb, Goal]) -> float:
+        return float(self._clashes(self._clearances_m(goals))[1].max(initial=0)) - CLEARANCE_M
 
     def twist_rad(self, limb: Limb, axes: Floats) -> Floats:
         """The turn that would bring the limb to these axes, about them."""

@@ -16,10 +16,12 @@ from ..grasps.synergies import grasp_angles
 from ..sites import Site
 
 # The plan counts on this much of a grasp's measured strength, and of a sole's friction.
-TRUSTED, MOST_TRUSTED_N, TRUSTED_FRICTION = 0.7, 650.0, 0.6
-PALM_PUSH_N, LEG_PUSH_N = 50.0, 900.0
+TRUSTED, MOST_TRUSTED_N, TRUSTED_FRICTION = 0.8, 700.0, 0.8
+PALM_PUSH_N, LEG_PUSH_N, TAUT_N = 50.0, 900.0, 50.0
+PULL_PRICE, PUSH_PRICE, SHEAR_PRICE = 0.2, 0.1, 0.8
+HALF_GRIP_M = 0.018  # the pull can shift this far towards the first finger or the last
 TOES_OUT_RAD, HEEL_UP_RAD = math.radians(28), math.radians(9)
-FOOT_APPROACH_M = np.array([0, 0.085, 0.05])
+FOOT_APPROACH_M, DROP_M = np.array([0, 0.105, 0.055]), 0.028
 # How firmly a posture keeps each turn about the limb's own axes.
 HAND_FIRMNESS, FOOT_FIRMNESS, FLAT_FIRMNESS = (7, 5, 7), (3.5, 5, 1.2), (30, 30, 30)
 
@@ -48,6 +50,15 @@ HANDS, FEET = (tuple(Limb(side, end) for side in SIDES) for end in ("hand", "foo
 LIMBS = (*HANDS, *FEET)
 
 
+class Offer(NamedTuple):
+    """Any mixture of these forces on the body will hold."""
+
+    forces_n: Floats  # (forces, 3)
+    bearings_m: Floats  # (forces, 3) where each passes, in the limb's own axes
+    prices: Floats  # (forces,) of each one's squared share
+    least: Floats  # (forces,) the share that is always used
+
+
 class Purchase(NamedTuple):
     site: Site | None  # None is the floor
     bearing_m: Floats  # (3,) in the limb's own axes: where the force passes
@@ -55,9 +66,8 @@ class Purchase(NamedTuple):
     axes: Floats  # (3, 3) the limb's own, as columns
     firmness: tuple[float, float, float]
     approach_m: Floats  # (3,) from the place to where the limb comes from
-    # Any mixture of these forces on the body (forces, 3) will hold, each at its own bearing.
-    forces_n: Floats
-    bearings_m: Floats
+    drop_m: Floats  # (3,) from the place to where it comes straight down from
+    offer: Offer
     fingers: Floats | None = None  # (2, 4) as `grasp_angles` gives them
 
 
@@ -68,9 +78,20 @@ def gripping(physique: Physique, side: str, site: Site, grasp: Grasp) -> Purchas
     bearing_m = physique.knuckles_m(side) + (site.lip_m - knuckles_m) @ axes
     pulls_n = np.minimum(TRUSTED * grasp.strengths_n, MOST_TRUSTED_N)[:, None] * WAYS * flip
     forces_n = np.vstack([-pulls_n, PALM_PUSH_N * Y]) @ site.axes
-    pose = (bearing_m, site.lip_m, axes, HAND_FIRMNESS, APPROACH_M @ site.axes)
-    bearings_m = np.tile(bearing_m, (len(forces_n), 1))
-    return Purchase(site, *pose, forces_n, bearings_m, grasp_angles(grasp.synergies))
+    pose = (
+        bearing_m,
+        site.lip_m,
+        axes,
+        HAND_FIRMNESS,
+        APPROACH_M @ site.axes,
+        APPROACH_M / 5 @ site.axes,
+    )
+    # A hand that hangs slack works loose, so it always pulls a little.
+    least = np.r_[TAUT_N / max(np.linalg.norm(pulls_n[0]), 4 * TAUT_N) / 2, np.zeros(len(WAYS))]
+    offer = _at_each(
+        bearing_m + np.outer((-1, 1), HALF_GRIP_M * X), forces_n, PULL_PRICE + 0 * least, least
+    )
+    return Purchase(site, *pose, offer, grasp_angles(grasp.synergies))
 
 
 def stepping(physique: Physique, side: str, site: Site) -> Purchase:
@@ -81,20 +102,38 @@ def stepping(physique: Physique, side: str, site: Site) -> Purchase:
     flat = np.column_stack([site.axes[0], np.cross(up, site.axes[0]), up])
     axes = flat @ palm_axes(np.array([0, 0, SIDES[side] * TOES_OUT_RAD]))
     axes = axes @ palm_axes(np.array([0, HEEL_UP_RAD, 0]))
-    toe_m, forces_n = physique.toes_m[side], _cone_n(site.normal, site.axes[0])
-    pose = (toe_m, site.tread_m, axes, FOOT_FIRMNESS, FOOT_APPROACH_M @ site.axes)
-    return Purchase(site, *pose, forces_n, np.tile(toe_m, (len(forces_n), 1)))
+    toe_m = physique.toes_m[side]
+    pose = (
+        toe_m,
+        site.tread_m,
+        axes,
+        FOOT_FIRMNESS,
+        FOOT_APPROACH_M @ site.axes,
+        DROP_M * site.normal,
+    )
+    return Purchase(site, *pose, _friction(toe_m[None], site.normal, site.axes[0]))
 
 
 def standing(physique: Physique, side: str) -> Purchase:
     foot, toe_m = physique.named[f"foot.{side}"], physique.toes_m[side]
     heel_m = toe_m + Y * (foot.own(foot.capsules[0].end_m) - toe_m)[1]
-    cone_n, place_m = _cone_n(Z, X), (foot.origin_m + toe_m) * (1, 1, 0)
-    pose = (toe_m, place_m, np.eye(3), FLAT_FIRMNESS, FOOT_APPROACH_M * (1, 0.3, 1))
-    bearings_m = np.repeat([toe_m, heel_m], len(cone_n), axis=0)
-    return Purchase(None, *pose, np.vstack([cone_n, cone_n]), bearings_m)
+    place_m = (foot.origin_m + toe_m) * (1, 1, 0)
+    pose = (toe_m, place_m, np.eye(3), FLAT_FIRMNESS, FOOT_APPROACH_M * (1, 0.3, 1), DROP_M * Z)
+    return Purchase(None, *pose, _friction(np.array([toe_m, heel_m]), Z, X))
 
 
-def _cone_n(normal: Floats, along: Floats) -> Floats:
-    across = np.cross(normal, along)
-    return LEG_PUSH_N * (normal + TRUSTED_FRICTION * np.array([along, across, -along, -across]))
+def _friction(bearings_m: Floats, normal: Floats, along: Floats) -> Offer:
+    """Straight down onto a surface is cheap, and the edges of its friction cone are dear."""
+    across = np.cross(along, normal)
+    # `across` is into the wall, and toes that pull that way are soon off their hold.
+    ways = normal + TRUSTED_FRICTION * np.array([0 * along, along, 0.4 * across, -along, -across])
+    prices = np.r_[PUSH_PRICE, np.full(4, SHEAR_PRICE)]
+    return _at_each(bearings_m, LEG_PUSH_N * ways, prices, 0 * prices)
+
+
+def _at_each(bearings_m: Floats, forces_n: Floats, prices: Floats, least: Floats) -> Offer:
+    count = len(bearings_m)
+    own_m = np.repeat(bearings_m, len(forces_n), axis=0)
+    return Offer(
+        np.tile(forces_n, (count, 1)), own_m, np.tile(prices, count), np.tile(least, count)
+    )

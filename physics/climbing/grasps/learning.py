@@ -9,7 +9,7 @@ import numpy as np
 from deap import cma
 
 from ....progress import Work, stage
-from ....rigs.arrays import Floats
+from ....rigs.arrays import Floats, unit
 from ...searching import Genome, seeded
 from .grasp import WAYS, Grasp
 from .synergies import LEAST, MOST, grasp_angles
@@ -23,6 +23,8 @@ PLAIN = np.array([0.4, 0, -0.4, 0, 0.014, -0.002, 0, 0.12, 0])
 FREEDOM = np.array([0.015, 0.05, 0.06, 0.25, 0.55, 0.25])
 # A reach is never exact, so a grasp counts for what it holds when it lands this far off.
 ERRORS = np.array([(0, 0.004, -0.003, 0, 0, 0), (0, -0.001, 0.004, 0, 0, 0)])
+# The pull swings outward while the hand is on the hold, so one of those is tried with that added.
+LEANING_BACK = np.array([0, 0.3, 0])
 CLASH_PRICE, SHIFT_PRICE, ODDNESS_PRICE = 30.0, 12.0, 0.004
 
 
@@ -64,8 +66,8 @@ def _search(
 
     def cost(genes: Floats) -> float:
         kept, total = allowed(genes), ODDNESS_PRICE * float((((genes - plain) / UNITS) ** 2).sum())
-        for error in ERRORS:
-            held, clash_m, shift_m = trial.pull(grasp_angles(kept[:3]), kept[3:] + error, way)
+        for error, pull in zip(ERRORS, (way, unit(way + LEANING_BACK)), strict=True):
+            held, clash_m, shift_m = trial.pull(grasp_angles(kept[:3]), kept[3:] + error, pull)
             total += CLASH_PRICE * clash_m + SHIFT_PRICE * shift_m - math.sqrt(held / HARDEST_N)
         return total
 

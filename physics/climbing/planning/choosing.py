@@ -14,7 +14,16 @@ from ..body.anatomy import SIDES
 from ..body.physique import Physique
 from ..control.climber import Moment
 from ..control.move import Move
-from ..control.purchase import FEET, HANDS, LIMBS, Limb, Purchase, gripping, stepping
+from ..control.purchase import (
+    FEET,
+    HANDS,
+    LIMBS,
+    MOST_TRUSTED_N,
+    Limb,
+    Purchase,
+    gripping,
+    stepping,
+)
 from ..grasps.grasp import MIRROR, WAYS
 from ..grasps.library import Library
 from ..sites import Site
@@ -24,12 +33,13 @@ from .route import FIRST_M, SPAN_M, Route
 
 Stance = Mapping[Limb, Purchase]
 SAMPLED_SITES, SAMPLED_POSTURES = 3, 2
-LEAST_GAIN_M, APART_M, CROSSING_M = 0.07, 0.095, 0.12
-STRETCH_M, STRIDE_M, FOOT_RISE_M = 2.25, 1.15, 0.72  # hand to foot, and foot to foot
-CROUCH_M = (0.5, 0.95)  # a foot stays this far below the lower hand, and the higher
+RETREAT_M, APART_M, CROSSING_M = 0.3, 0.095, 0.12
+STRETCH_M, STRIDE_M, FOOT_RISE_M = 2.25, 1.15, 0.62  # hand to foot, and foot to foot
+CROUCH_M = (0.65, 1.05)  # a foot stays this far below the lower hand, and the higher
 GAINS_M = {"hand": 0.6, "foot": 0.45}  # a move earns no more for being longer than these
-GAIN_WORTH, RATIO_WORTH, SIDE_PRICE, TOP_WORTH = 4.0, 0.35, 3.0, 2.0
-TWIST_RAD = 0.3
+GAIN_WORTH, RATIO_WORTH, SIDE_PRICE, TOP_WORTH = 4.0, 0.35, 4.5, 3.0
+SURENESS, ALIGNED_WORTH = 5.0, 1.5
+TWIST_RAD, WIDE_M = 0.3, 0.48  # the second is between two hands, or two feet
 
 
 class Option(NamedTuple):
@@ -93,7 +103,9 @@ class Chooser:
                 self.poser.place(pose)
                 worth += RATIO_WORTH * math.log(ratio(self.poser, limb, onto.bearing_m, way)) - cost
                 if limb.is_hand:
-                    worth -= 150 / max(float(np.linalg.norm(onto.forces_n[:2], axis=1).mean()), 1)
+                    worth -= 150 / max(
+                        float(np.linalg.norm(onto.offer.forces_n[:2], axis=1).mean()), 1
+                    )
             if math.isfinite(cost):
                 found.append(Option(worth, limb, onto, pose))
             if len(found) == SAMPLED_SITES:
@@ -120,8 +132,10 @@ class Chooser:
             math.dist(release.pose[:3], arrival[:3]),
         )
         shift_s = 0.2 + 0.75 * math.sqrt(shift_m)
-        swing_s = max(0.36 + 0.5 * math.sqrt(reach_m), 1.5 * math.sqrt(rise_m))
-        swing_s *= 1 if limb in moment.supports else 1.25
+        swing_s = max(
+            0.36 + (0.5 if limb.is_hand else 0.65) * math.sqrt(reach_m), 1.5 * math.sqrt(rise_m)
+        )
+        swing_s *= 1 if limb in moment.supports else 1.35
         shift_s, swing_s = np.array([shift_s, swing_s]) * self.random.uniform(0.9, 1.15, 2)
         return Move(limb, onto, release.pose, arrival, shift_s, swing_s)
 
@@ -141,7 +155,8 @@ class Chooser:
         middle_m = np.mean(list(at.values()), axis=0)
         own_side_m = SIDES[limb.side] * (places_m - middle_m) @ left
         if limb.other in at:
-            fits &= SIDES[limb.side] * (places_m - at[limb.other]) @ left > -CROSSING_M
+            own_side_m = SIDES[limb.side] * (places_m - at[limb.other]) @ left - WIDE_M / 2
+            fits &= own_side_m + WIDE_M / 2 > -CROSSING_M
             fits &= apart_m[limb.other] < (SPAN_M if limb.is_hand else STRIDE_M)
         if limb.is_hand:
             fits &= np.isfinite(route.costs) & np.all(
@@ -153,17 +168,19 @@ class Chooser:
             fits &= heights_m < at[limb.other][2] + FOOT_RISE_M
         if limb in at:
             gains_m = (places_m - at[limb]) @ way
-            fits &= (gains_m > LEAST_GAIN_M) | is_goal
+            fits &= (gains_m > -RETREAT_M) | is_goal
         else:
             fits &= heights_m > FIRST_M[0]
-            gains_m = GAINS_M["hand"] - np.abs(heights_m - 1.8) / 2
+            gains_m = GAINS_M["hand"] - np.abs(heights_m - 1.9) / 2
         most_m = GAINS_M[limb.end]
         worths = GAIN_WORTH * (
             most_m - np.abs(gains_m - most_m) * np.where(gains_m > most_m, 0.3, 1)
         )
         if not self.by_ratio and limb in at:
             worths = -GAIN_WORTH * apart_m[limb]
-        worths += TOP_WORTH * is_goal - SIDE_PRICE * (np.abs(own_side_m - 0.2) - 0.12).clip(0)
+        worths += TOP_WORTH * is_goal - SIDE_PRICE * (np.abs(own_side_m - WIDE_M / 2) - 0.15).clip(
+            0
+        )
         return ((float(worths[number]), route.sites[number]) for number in np.flatnonzero(fits))
 
     def _purchase(self, stance: Stance, limb: Limb, site: Site) -> Work[Purchase]:
@@ -175,4 +192,8 @@ class Chooser:
         aside_m = float((middle_m - site.lip_m) @ self.wall.axes[0]) + SIDES[limb.side] * 0.2
         pull = unit(self.wall.axes[0] * aside_m + self.wall.out * 0.2 - (0, 0, 0.6)) @ site.axes.T
         likeness = WAYS @ (pull * (MIRROR if limb.side == "R" else 1))
-        return gripping(self.physique, limb.side, site, grasps[int(likeness.argmax())])
+        # It will swing about, so a grasp is judged on every pull, and most on the likeliest.
+        odds = np.exp(SURENESS * (likeness - likeness.max()))
+        strengths = np.array([grasp.strengths_n for grasp in grasps]).clip(1, MOST_TRUSTED_N)
+        worths = np.log(strengths @ odds) + ALIGNED_WORTH * likeness
+        return gripping(self.physique, limb.side, site, grasps[int(worths.argmax())])

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ....rigs.arrays import Floats
+from ....rigs.rotations import Z
 from ..body.anatomy import SIDES
 from ..control.poser import Goal, Lean, Poser, Wish
 from ..control.purchase import FEET, HANDS, Limb, Purchase
-from ..control.sharing import needed, share
+from ..control.sharing import Supports, needed
 from ..model import ROOT
 from ..wall import Wall
 
@@ -53,7 +54,12 @@ HANGING_ARM = {
 ROOT_FIRMNESS = (0, 0, 0, 2.5, 3.0, 3.0)
 HIPS_OUT_M, HIPS_FIRMNESS, CHEST_OUT_M, OVER_FEET_FIRMNESS = 0.18, 5.0, 0.3, 7.0
 FOOT_SHARE, HAND_SHARE = 1.0, 0.45  # of the say in where the hips go sideways
-MISS_M, UNMET, STRAIN = 0.012, 1.5, 0.95
+SPARE_RAD = math.radians(5)  # at each limit, left for the controller
+# The trunk may shift this far sideways and to the wall, where statics finds that easier.
+SHIFT_ASIDE_M, SHIFT_IN_M, LEAST_SHIFT_M = 0.2, 0.1, 0.02
+SHIFTED, ODDNESS_PRICE = {"pelvis": 14.0, "head": 7.0}, 0.1
+SWAY_M, WORST_SWAYED = 0.05, 6.0
+MISS_M, UNMET, STRAIN = 0.015, 4.0, 1.6
 
 
 class Posture(NamedTuple):
@@ -74,6 +80,11 @@ class Postures:
         self.usual = np.r_[np.zeros(ROOT), np.radians(degrees)]
         self.usual[3:5] = wall.heading_rad, -0.8 * wall.overhang_rad
         self.firmness = np.r_[ROOT_FIRMNESS, firmness]
+        self.level = np.cross(Z, self.left)
+        self.shifts_m = np.array(
+            [SHIFT_ASIDE_M * self.left, -SHIFT_ASIDE_M * self.left, -SHIFT_IN_M * self.level]
+        )
+        self.sways_m = SWAY_M * np.array([self.left, -self.left, self.level])
         self.knees = [poser.joints[f"knee.{side}"] for side in SIDES]
 
     def standing(self, hips_m: Floats, supports: Mapping[Limb, Purchase]) -> Floats:
@@ -95,22 +106,46 @@ class Postures:
         supports = {limb: purchase for limb, purchase in places.items() if limb != free}
         wish = self._wish(places, supports, variation)
         if near:
-            weights, held = (
-                wish.firmness**2,
-                (near * np.r_[6, 6, 6, np.full(len(start) - 3, 1)]) ** 2,
+            held = np.square(near * np.r_[6, 6, 6, np.ones(len(start) - 3)])
+            weights = wish.firmness**2 + held
+            wish = Wish(
+                wish.pose + held / weights * (start - wish.pose), np.sqrt(weights), wish.leans
             )
-            blend = (weights * wish.pose + held * start) / (weights + held)
-            wish = Wish(blend, np.sqrt(weights + held), wish.leans)
         poser, goals = self.poser, _goals(places)
-        pose = poser.solve(start, goals, wish, 14)
-        twists = [poser.twist_rad(limb, goal.axes) * goal.firmness for limb, goal in goals.items()]
+        pose = poser.solve(start, goals, wish, 14, inside_rad=SPARE_RAD)
         if poser.miss_m(goals) > MISS_M:
             return Posture(pose, math.inf)
-        sharing = share(poser, needed(poser), supports)
+        plain = self._judged(pose, goals, supports)
+        shift_m = Supports(poser, supports).easier_m(needed(poser), self.shifts_m)
+        if np.linalg.norm(shift_m) < LEAST_SHIFT_M:
+            return plain
+        leans = [
+            Lean(link, way, (poser.data.xpos[poser.bodies[link]] + shift_m) @ way, firmness)
+            for link, firmness in SHIFTED.items()
+            for way in (self.left, self.level)
+        ]
+        pose = poser.solve(pose, goals, wish._replace(leans=leans), 8, inside_rad=SPARE_RAD)
+        shifted = self._judged(pose, goals, supports) if poser.miss_m(goals) <= MISS_M else plain
+        return min(plain, shifted, key=lambda posture: posture.cost)
+
+    def _judged(
+        self, pose: Floats, goals: Mapping[Limb, Goal], supports: Mapping[Limb, Purchase]
+    ) -> Posture:
+        poser = self.poser
+        needs, offered = needed(poser), Supports(poser, supports)
+        sharing = offered.share(needs)
         if sharing.unmet > UNMET or sharing.strain > STRAIN:
             return Posture(pose, math.inf)
+        # On three holds in a line, the least sway swings the body open like a door.
+        swayed = (
+            offered.share(needs + sway).effort for sway in offered.shifted(needs, self.sways_m)
+        )
+        effort = np.mean([sharing.effort, *(min(each, WORST_SWAYED) for each in swayed)])
+        twists = [poser.twist_rad(limb, goal.axes) * goal.firmness for limb, goal in goals.items()]
         odd = ((pose - self.usual) * self.firmness)[3:]
-        return Posture(pose, sharing.effort + 0.1 * float(odd @ odd + np.square(twists).sum()))
+        return Posture(
+            pose, float(effort) + ODDNESS_PRICE * float(odd @ odd + np.square(twists).sum())
+        )
 
     def _wish(
         self,
@@ -132,10 +167,11 @@ class Postures:
             for joint in ("hip_flex", "hip_out", "hip_turnout", "knee"):
                 pose[self.poser.joints[f"{joint}.{foot.side}"]] = 0.1 * (joint == "knee")
         if on_floor:
-            ahead = np.cross((0, 0, 1), self.left)
             toes_m = np.mean([supports[foot].place_m for foot in on_floor], axis=0)
             pose[4] = 0
-            leans.append(Lean("pelvis", ahead, toes_m @ ahead + 0.13, 8.0 * len(on_floor) ** 2))
+            leans.append(
+                Lean("pelvis", self.level, toes_m @ self.level + 0.13, 8.0 * len(on_floor) ** 2)
+            )
         else:
             face_m = float(self.wall.point_m @ out)
             leans.append(Lean("pelvis", out, face_m + HIPS_OUT_M, HIPS_FIRMNESS))

@@ -56,7 +56,7 @@ class Search:
         self.climber, self.chooser, self.backtracks = climber, chooser, backtracks
         self.route = chooser.route
         self.tries, self.troubles = 0, list[Trouble]()
-        self.seen: dict[tuple[Site | None, ...], int] = {}
+        self.seen: set[tuple[Site | None, ...]] = set()
 
     def run(self, start: Moment) -> Work[Step]:
         """The last step: at rest on the goal, or else as near to it as the climber could rest."""
@@ -117,9 +117,11 @@ class Search:
             option = step.options.pop(0)
             places = {**step.moment.supports, option.limb: option.onto}
             stance = tuple(places[limb].site if limb in places else None for limb in LIMBS)
-            if self.seen.get(stance, 0) < 2 and (move := self.chooser.move(step.moment, option)):
-                self.seen[stance], self.tries = self.seen.get(stance, 0) + 1, self.tries + 1
-                return self._taken(step, move, self.climber.attempt(step.moment, move))
+            if stance not in self.seen and (move := self.chooser.move(step.moment, option)):
+                self.tries += 1
+                if after := self._taken(step, move, self.climber.attempt(step.moment, move)):
+                    self.seen.add(stance)
+                return after
         return None
 
     def _taken(self, step: Step, move: Move, attempt: Attempt) -> Step | None:
