@@ -22,7 +22,7 @@ from .swing import Swing
 from .tracking import Tracker, anchored
 
 STATE = mujoco.mjtState.mjSTATE_INTEGRATION
-SLIPPED_M, MISSED_M, FALLING_M, FASTEST_RAD_S = 0.04, 0.022, 0.15, 500.0
+SLIPPED_M, MISSED_M, FALLING_M, FASTEST_RAD_S = 0.032, 0.02, 0.15, 500.0
 
 
 class Moment(NamedTuple):
@@ -62,8 +62,12 @@ class Climber:
         anchors_m = {limb: purchase.place_m for limb, purchase in supports.items()}
         return Moment(self._state(), pose, supports, anchors_m, None)
 
-    def attempt(self, before: Moment, move: Move, *, to_the_end: bool = False) -> Attempt:
-        """It stops at the first mishap, unless it is to go on `to_the_end`."""
+    def resume(self, moment: Moment) -> None:
+        mujoco.mj_setState(self.model, self.data, moment.state, STATE)
+        mujoco.mj_forward(self.model, self.data)
+
+    def attempt(self, before: Moment, move: Move) -> Attempt:
+        """It stops at the first mishap."""
         self.poser.place(before.pose)
         limb, onto, positions = move.limb, move.onto, list[Floats]()
         swing = (
@@ -76,15 +80,13 @@ class Climber:
         )
         if poses is None:
             return Attempt(np.empty((0, self.model.nq)), Mishap("blocked", limb))
-        mujoco.mj_setState(self.model, self.data, before.state, STATE)
-        mujoco.mj_forward(self.model, self.data)
+        self.resume(before)
         tracker, mishap = Tracker(self, before, move, swing, poses), None
         for tick in range(len(poses)):
             tracker.control(tick)
             mujoco.mj_step(self.model, self.data, TICK_STEPS)
             positions.append(self.data.qpos.copy())
-            mishap = mishap or self._mishap(tracker, onto)
-            if mishap and (mishap.kind == "diverged" or not to_the_end):
+            if mishap := self._mishap(tracker, onto):
                 break
         if not mishap and limb and onto and not self._has_hold(limb, onto):
             mishap = Mishap("missed", limb)
@@ -119,7 +121,7 @@ class Climber:
         """Along a hold's edge there is room to spare, so that way counts for less."""
         off_m = self.at(limb, purchase.bearing_m) - purchase.place_m
         return math.hypot(
-            *(off_m if purchase.site is None else purchase.site.axes @ off_m * (0.6, 1, 1))
+            *(off_m if purchase.site is None else purchase.site.axes @ off_m * (0.6, 1, 1.4))
         )
 
     def _state(self) -> Floats:

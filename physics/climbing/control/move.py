@@ -52,3 +52,10 @@ class Move:
         return hermite.evaluate(
             knots, values, np.array([0 * start, through, 0 * start]), self.times_s
         )
+
+
+def pace_s(limb: Limb, reach_m: float, start: Floats, release: Floats, arrival: Floats) -> Floats:
+    """The times to shift and to swing. Each grows as the root of its distance, as a fall's does."""
+    shift_m, rise_m = math.dist(start[:3], release[:3]), math.dist(release[:3], arrival[:3])
+    swing_s = 0.32 + (0.5 if limb.is_hand else 0.6) * math.sqrt(reach_m)
+    return np.array([0.17 + 0.7 * math.sqrt(shift_m), max(swing_s, 1.5 * math.sqrt(rise_m))])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ TRUSTED, MOST_TRUSTED_N, TRUSTED_FRICTION = 0.8, 700.0, 0.8
 PALM_PUSH_N, LEG_PUSH_N, TAUT_N = 50.0, 900.0, 50.0
 PULL_PRICE, PUSH_PRICE, SHEAR_PRICE = 0.2, 0.1, 0.8
 HALF_GRIP_M = 0.018  # the pull can shift this far towards the first finger or the last
-TOES_OUT_RAD, HEEL_UP_RAD = math.radians(28), math.radians(9)
+TOES_OUT_RAD, HEEL_UP_RAD = math.radians(40), math.radians(9)
 FOOT_APPROACH_M, DROP_M = np.array([0, 0.105, 0.055]), 0.028
 # How firmly a posture keeps each turn about the limb's own axes.
 HAND_FIRMNESS, FOOT_FIRMNESS, FLAT_FIRMNESS = (7, 5, 7), (3.5, 5, 1.2), (30, 30, 30)
@@ -69,6 +70,9 @@ class Purchase(NamedTuple):
     drop_m: Floats  # (3,) from the place to where it comes straight down from
     offer: Offer
     fingers: Floats | None = None  # (2, 4) as `grasp_angles` gives them
+
+
+Stance = Mapping[Limb, Purchase]  # a hand that hangs is not in it
 
 
 def gripping(physique: Physique, side: str, site: Site, grasp: Grasp) -> Purchase:

@@ -19,7 +19,7 @@ from .swing import Swing
 EVERY, SMOOTH_TICKS = 3, 6.0
 ROOT_FIRMNESS, BACK_FIRMNESS, LIMB_FIRMNESS = (25, 20, 25, 6, 6, 6), 4.0, 1.4
 LAG = 0.6  # the share of a departure from the key poses that lasts to the next solve
-FOLD_RAD = 1.3  # of an elbow, as a hanging arm comes up
+FOLD_RAD = 1.4  # of an elbow, as a hanging arm comes up
 DEEPEST_M = 0.025
 
 
@@ -34,7 +34,7 @@ def rehearse(
     """(ticks, freedoms), or None if the wall or the body is in the way."""
     wishes, count = move.poses(start), len(move.times_s)
     if swing and not swing.left:
-        arc = np.sin(np.pi * move.ramp(move.shift_s / 2, move.landed_s)) ** 2
+        arc = np.sin(np.pi * (move.times_s / move.landed_s).clip(max=1)) ** 2
         wishes[:, poser.joints[f"elbow.{swing.limb.side}"]] += FOLD_RAD * arc
     gaze, firm = Gaze(poser, start, move.onto.place_m if move.onto else None), firmness(poser)
     ticks = np.r_[np.arange(EVERY - 1, count - 1, EVERY), count - 1]

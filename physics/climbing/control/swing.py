@@ -67,7 +67,7 @@ class Swing:
         onto, place_m = self.onto, self.path_m[tick]
         staying, coming = (1 - self.leaving[tick]) ** 2, self.coming[tick] ** 2
         turned, share = (self.left, staying) if self.left and not coming else (onto, coming)
-        firmness = loose * (1 if self.left else self.leaving[tick] / 2)
+        firmness = loose * (1 if self.left else self.leaving[tick] / 5)
         firmness += PLACE_FIRMNESS * max(coming, staying * bool(self.left))
         shyness = min(min(math.dist(place_m, end_m) for end_m in self.path_m[[0, -1]]) / SHY_M, 1)
         turning = share * np.array(turned.firmness)

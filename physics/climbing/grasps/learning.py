@@ -25,7 +25,7 @@ FREEDOM = np.array([0.015, 0.05, 0.06, 0.25, 0.55, 0.25])
 ERRORS = np.array([(0, 0.004, -0.003, 0, 0, 0), (0, -0.001, 0.004, 0, 0, 0)])
 # The pull swings outward while the hand is on the hold, so one of those is tried with that added.
 LEANING_BACK = np.array([0, 0.3, 0])
-CLASH_PRICE, SHIFT_PRICE, ODDNESS_PRICE = 30.0, 12.0, 0.004
+CLASH_PRICE, SHIFT_PRICE, ODDNESS_PRICE = 30.0, 16.0, 0.004
 
 
 def plain_genes(way: Floats) -> Floats:
@@ -43,10 +43,10 @@ def held_n(trial: Trial, angles: Floats, palm: Floats, way: Floats) -> float:
 
 def learn(trial: Trial, generations: int, starts: Sequence[Grasp] = ()) -> Work[tuple[Grasp, ...]]:
     """One for each pull. `starts` are those of a like hold, if there is one."""
-    found = []
+    found: list[Grasp] = []
     for number, way in enumerate(WAYS):
         tries = [plain_genes(way)]
-        tries += [np.r_[g.synergies, g.knuckles_m, g.angles_rad] for g in starts[number:][:1]]
+        tries += [np.r_[g.synergies, g.knuckles_m, g.angles_rad] for g in (*starts, *found)]
         work = _search(trial, way, tries, generations, seed=number)
         genes = yield from stage(work, number / len(WAYS), (number + 1) / len(WAYS))
         strengths_n = [held_n(trial, grasp_angles(genes[:3]), genes[3:], each) for each in WAYS]

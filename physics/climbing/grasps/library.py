@@ -16,12 +16,13 @@ from ..body.physique import Physique
 from ..sites import Site
 from .database import Entry, loads
 from .grasp import Grasp
+from .samples import sample_site
 from .trial import Trial
 
 SHIPPED = Path(__file__).parents[1] / "grasps.json"
-# Shapes are alike within this, as a root mean square; and hands within these shares.
-ALIKE_M, ALIKE_HANDS = 0.0065, np.array([0, 0.15, 0.3])
-GENERATIONS = 5  # on demand, starting from the nearest that is known
+ALIKE_M, SAME_HAND = 0.0065, 0.01  # between shapes as a root mean square, and hands as a share
+# Learning on demand starts from the nearest that is known.
+NEW_SHAPE_GENERATIONS, NEW_HAND_GENERATIONS = 4, 1
 
 
 class Store(Protocol):
@@ -44,37 +45,40 @@ def hand_measures(physique: Physique) -> Floats:
 
 
 class Library:
-    """A stored entry serves only the very shape that it was learned on, so that a climb does not
-    depend on which walls were climbed before it."""
+    """A stored entry serves only the very shape and hand that it was learned for, so that a climb
+    does not depend on which walls were climbed before it."""
 
     def __init__(self, physique: Physique, store: Store | None) -> None:
         self.physique, self.store, self.hand = physique, store, hand_measures(physique)
-        self.known = [e for e in shipped() if (abs(e.hand / self.hand - 1) <= ALIKE_HANDS).all()]
+        self.known = [entry for entry in shipped() if np.allclose(entry.hand, self.hand, SAME_HAND)]
         self.found: dict[tuple[Site, str], tuple[Grasp, ...]] = {}
 
     def grasps(self, site: Site, side: str) -> Work[tuple[Grasp, ...]]:
         if (site, side) not in self.found:
             profile_m = site.profile_m if side == "L" else site.profile_m[::-1]
-            entry = min(self.known, key=lambda e: _unlike_m(e, profile_m), default=None)
-            if entry is None or _unlike_m(entry, profile_m) > ALIKE_M:
-                entry = yield from self._new(site, side, profile_m)
-                self.known.append(entry)
+            entry = min([*self.known, *shipped()], key=lambda entry: _unlike_m(entry, profile_m))
+            if _unlike_m(entry, profile_m) > ALIKE_M:
+                entry = yield from self._learned(site, side == "R", entry, NEW_SHAPE_GENERATIONS)
+            elif not any(entry is own for own in self.known):
+                sample = sample_site(self.physique, entry.name)
+                entry = yield from self._learned(sample, False, entry, NEW_HAND_GENERATIONS)
             self.found[site, side] = entry.grasps
         return self.found[site, side]
 
-    def _new(self, site: Site, side: str, profile_m: Floats) -> Work[Entry]:
-        rounded = np.r_[self.hand * 1e3, profile_m.ravel() * 1e3].round().astype("<i8")
-        key = hashlib.sha256(rounded.tobytes()).hexdigest()[:20]
+    def _learned(self, site: Site, mirrored: bool, like: Entry, generations: int) -> Work[Entry]:
+        profile_m = site.profile_m[::-1] if mirrored else site.profile_m
+        millimetres = (1e3 * np.r_[self.hand, profile_m.ravel()]).round().astype("<i8")
+        key = hashlib.sha256(millimetres.tobytes()).hexdigest()[:20]
         entry = self.store.recall(key) if self.store else None
         if entry is None or _unlike_m(entry, profile_m) > ALIKE_M:
             from .learning import learn  # DEAP is slow to import, and mostly not needed
 
-            trial = Trial(self.physique, site, mirrored=side == "R")
-            nearest = min(shipped(), key=lambda e: _unlike_m(e, profile_m))
-            grasps = yield from learn(trial, GENERATIONS, nearest.grasps)
+            trial = Trial(self.physique, site, mirrored=mirrored)
+            grasps = yield from learn(trial, generations, like.grasps)
             entry = Entry(site.hold.name, self.hand, profile_m.round(4), grasps)
             if self.store:
                 self.store.remember(key, entry)
+        self.known.append(entry)
         return entry
 
 

@@ -25,7 +25,8 @@ TICK_S = TICK_STEPS * STEP_S
 APPROACH_STEPS, CLOSE_TICKS = 20, 8
 SOFT_M = 0.006  # an open hand may start this far into the hold
 HARDEST_N, USUAL_N = 1200.0, 400.0
-PULLS_N = (HARDEST_N * np.linspace(0.1, 1, 28) ** 1.6).tolist()  # one for each tick
+# One for each tick. A hand mostly bears little, and must not walk itself off the hold then.
+PULLS_N = [50.0] * 8 + (HARDEST_N * np.linspace(0.17, 1, 26) ** 1.6).tolist()
 # A pull counts as held unless the hand is sliding. Past the other two, the hand is off.
 SLIDING_M_S, OFF_M, TWIST_RAD = 0.2, 0.05, 0.7
 # The arm behind the hand.
@@ -111,5 +112,5 @@ class Trial:
                 break
             if math.dist(place_m, before_m) < SLIDING_M_S * TICK_S:
                 held_n = pull_n
-                shift_m = away_m if pull_n < USUAL_N else shift_m
+                shift_m = max(shift_m, away_m) if pull_n < USUAL_N else shift_m
         return held_n, shift_m

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from ....rigs.arrays import Floats, unit
 from ..body.anatomy import SIDES
 from ..body.physique import Physique
 from ..control.climber import Moment
-from ..control.move import Move
+from ..control.move import Move, pace_s
 from ..control.purchase import (
     FEET,
     HANDS,
@@ -21,6 +20,7 @@ from ..control.purchase import (
     MOST_TRUSTED_N,
     Limb,
     Purchase,
+    Stance,
     gripping,
     stepping,
 )
@@ -29,17 +29,16 @@ from ..grasps.library import Library
 from ..sites import Site
 from .postures import Posture, Postures, Variation
 from .ratio import need, ratio
-from .route import FIRST_M, SPAN_M, Route
+from .reach import in_reach
+from .route import Route
 
-Stance = Mapping[Limb, Purchase]
-SAMPLED_SITES, SAMPLED_POSTURES = 3, 2
-RETREAT_M, APART_M, CROSSING_M = 0.3, 0.095, 0.12
-STRETCH_M, STRIDE_M, FOOT_RISE_M = 2.25, 1.15, 0.62  # hand to foot, and foot to foot
-CROUCH_M = (0.65, 1.05)  # a foot stays this far below the lower hand, and the higher
-GAINS_M = {"hand": 0.6, "foot": 0.45}  # a move earns no more for being longer than these
-GAIN_WORTH, RATIO_WORTH, SIDE_PRICE, TOP_WORTH = 4.0, 0.35, 4.5, 3.0
+SAMPLED_SITES, SAMPLED_POSTURES = 3, 3
+RATIO_WORTH, WEAK_N = 0.35, 150.0  # a grasp as weak as the second is worth 1 less
 SURENESS, ALIGNED_WORTH = 5.0, 1.5
-TWIST_RAD, WIDE_M = 0.3, 0.48  # the second is between two hands, or two feet
+REACHING, STEPPING, SPREAD = Variation(0, -0.45, -0.3), Variation(0, 0, 1), (0.07, 0.3, 0.5)
+EASY = 2.6  # a posture that costs no more is taken at once
+RELEASES = ((0.3, 1.5), (0.3, 0.3), (0.0, 0.0))  # how far along, and how firmly kept to that
+UNEVEN, CAREFUL = (0.9, 1.15), 1.35  # multiples of a move's time
 
 
 class Option(NamedTuple):
@@ -47,6 +46,8 @@ class Option(NamedTuple):
     limb: Limb
     onto: Purchase
     arrival: Floats
+    is_rash: bool  # it gains nothing, or statics doubts that it can be held
+    is_careful: bool = False  # it has failed once, and is to be tried more slowly
 
 
 class Chooser:
@@ -60,7 +61,7 @@ class Chooser:
         *,
         by_ratio: bool = True,
     ) -> None:
-        """Without `by_ratio`, the limbs take turns, and each goes to its nearest hold."""
+        """Without `by_ratio`, the limbs take turns, and no posture is preferred for its ratio."""
         self.physique, self.postures, self.route, self.library = physique, postures, route, library
         self.poser, self.wall, self.by_ratio = postures.poser, postures.wall, by_ratio
         self.random = np.random.default_rng(seed)
@@ -76,7 +77,8 @@ class Chooser:
             return free
         if not self.by_ratio:
             turns = (HANDS[0], FEET[1], HANDS[1], FEET[0])
-            return [turns[(turns.index(moment.newest or FEET[0]) + 1) % len(turns)]]
+            next_ = turns.index(moment.newest or FEET[0]) + 1
+            return [*turns[next_:], *turns[:next_]]
         self.poser.place(moment.pose)
         needs = {limb: need(self.poser, limb, stance[limb].bearing_m, way) for limb in LIMBS}
         for limb, purchase in stance.items():
@@ -93,95 +95,51 @@ class Chooser:
     def options(self, moment: Moment, limb: Limb) -> Work[list[Option]]:
         stance, way, found = moment.supports, self.way(moment.supports), list[Option]()
         start = moment.pose if limb in stance else self.postures.seeded(moment.pose, limb)
-        sites = sorted(self._sites(stance, limb, way), key=lambda pair: -pair[0])
-        for worth, site in sites[: 2 * SAMPLED_SITES]:
+        for worth, site, gains in in_reach(self.route, self.wall, stance, limb, way)[: 2 * SAMPLED_SITES]:
             onto = yield from self._purchase(stance, limb, site)
-            places = {**stance, limb: onto}
-            samples = (self.postures.find(start, places, limb, v) for v in self._variations(limb))
-            pose, cost = min(samples, key=lambda posture: posture.cost)
-            if math.isfinite(cost) and self.by_ratio:
+            pose, cost, is_strained = self._arrival(start, {**stance, limb: onto}, limb)
+            if not math.isfinite(cost):
+                continue
+            if self.by_ratio:
                 self.poser.place(pose)
-                worth += RATIO_WORTH * math.log(ratio(self.poser, limb, onto.bearing_m, way)) - cost
-                if limb.is_hand:
-                    worth -= 150 / max(
-                        float(np.linalg.norm(onto.offer.forces_n[:2], axis=1).mean()), 1
-                    )
-            if math.isfinite(cost):
-                found.append(Option(worth, limb, onto, pose))
+                worth += RATIO_WORTH * math.log(ratio(self.poser, limb, onto.bearing_m, way))
+            if limb.is_hand:
+                worth -= WEAK_N / max(np.linalg.norm(onto.offer.forces_n[:2], axis=1).mean(), 1)
+            found.append(Option(worth - cost, limb, onto, pose, is_strained or not gains))
             if len(found) == SAMPLED_SITES:
                 break
         return sorted(found, key=lambda option: -option.worth)
 
     def move(self, moment: Moment, option: Option) -> Move | None:
         """None if there is no posture in which the limb can let go."""
-        _, limb, onto, arrival = option
-        release = Posture(moment.pose, math.inf)
-        for along, near in ((0.3, 1.5), (0.3, 0.3), (0.0, 0.0)):
+        limb, onto, arrival = option.limb, option.onto, option.arrival
+        releases = []
+        # It is best to let go on the way to the next posture, and else wherever is steadiest.
+        for along, near in RELEASES[option.is_careful :]:
             start = moment.pose + along * (arrival - moment.pose)
             if limb not in moment.supports:
                 start = self.postures.seeded(start, limb, moment.pose)
-            release = self.postures.find(start, moment.supports, limb, Variation(), near)
-            if math.isfinite(release.cost):
+            releases.append(self.postures.find(start, moment.supports, limb, Variation(crouch=0.5 * bool(near)), near))
+            if not releases[-1].is_strained:
                 break
-        else:
+        release, cost, _ = min(releases, key=lambda posture: (posture.is_strained, posture.cost))
+        if not math.isfinite(cost):
             return None
         self.poser.place(moment.pose)
         reach_m = math.dist(self.poser.at(limb, onto.bearing_m), onto.place_m)
-        shift_m, rise_m = (
-            math.dist(moment.pose[:3], release.pose[:3]),
-            math.dist(release.pose[:3], arrival[:3]),
-        )
-        shift_s = 0.2 + 0.75 * math.sqrt(shift_m)
-        swing_s = max(
-            0.36 + (0.5 if limb.is_hand else 0.65) * math.sqrt(reach_m), 1.5 * math.sqrt(rise_m)
-        )
-        swing_s *= 1 if limb in moment.supports else 1.35
-        shift_s, swing_s = np.array([shift_s, swing_s]) * self.random.uniform(0.9, 1.15, 2)
-        return Move(limb, onto, release.pose, arrival, shift_s, swing_s)
+        times_s = pace_s(limb, reach_m, moment.pose, release, arrival)
+        times_s *= self.random.uniform(*UNEVEN, 2) * (CAREFUL if option.is_careful else 1)
+        return Move(limb, onto, release, arrival, *times_s * (1, 1 if limb in moment.supports else CAREFUL))
 
-    def _variations(self, limb: Limb) -> Iterator[Variation]:
-        """A reaching hand goes further with its own hip turned in to the wall."""
-        yield Variation(turn_rad=-SIDES[limb.side] * TWIST_RAD * limb.is_hand)
-        for _ in range(SAMPLED_POSTURES - 1):
-            yield Variation(*self.random.normal(0, (0.07, 0.3, 0.4)))
-
-    def _sites(self, stance: Stance, limb: Limb, way: Floats) -> Iterator[tuple[float, Site]]:
-        """Those that distances allow, each with what it is worth before a posture is tried."""
-        route, places_m, left = self.route, self.route.places_m, self.wall.axes[0]
-        at = {each: purchase.place_m for each, purchase in stance.items()}
-        apart_m = {each: np.linalg.norm(places_m - place_m, axis=1) for each, place_m in at.items()}
-        fits = np.all([gaps_m > APART_M for gaps_m in apart_m.values()], axis=0)
-        is_goal, heights_m = (route.numbers == route.goal) & limb.is_hand, places_m[:, 2]
-        middle_m = np.mean(list(at.values()), axis=0)
-        own_side_m = SIDES[limb.side] * (places_m - middle_m) @ left
-        if limb.other in at:
-            own_side_m = SIDES[limb.side] * (places_m - at[limb.other]) @ left - WIDE_M / 2
-            fits &= own_side_m + WIDE_M / 2 > -CROSSING_M
-            fits &= apart_m[limb.other] < (SPAN_M if limb.is_hand else STRIDE_M)
-        if limb.is_hand:
-            fits &= np.isfinite(route.costs) & np.all(
-                [apart_m[f] < STRETCH_M for f in FEET], axis=0
-            )
-        else:
-            lower_m, upper_m = sorted(at[hand][2] for hand in HANDS)
-            fits &= heights_m < min(lower_m - CROUCH_M[0], upper_m - CROUCH_M[1])
-            fits &= heights_m < at[limb.other][2] + FOOT_RISE_M
-        if limb in at:
-            gains_m = (places_m - at[limb]) @ way
-            fits &= (gains_m > -RETREAT_M) | is_goal
-        else:
-            fits &= heights_m > FIRST_M[0]
-            gains_m = GAINS_M["hand"] - np.abs(heights_m - 1.9) / 2
-        most_m = GAINS_M[limb.end]
-        worths = GAIN_WORTH * (
-            most_m - np.abs(gains_m - most_m) * np.where(gains_m > most_m, 0.3, 1)
-        )
-        if not self.by_ratio and limb in at:
-            worths = -GAIN_WORTH * apart_m[limb]
-        worths += TOP_WORTH * is_goal - SIDE_PRICE * (np.abs(own_side_m - WIDE_M / 2) - 0.15).clip(
-            0
-        )
-        return ((float(worths[number]), route.sites[number]) for number in np.flatnonzero(fits))
+    def _arrival(self, start: Floats, places: Stance, limb: Limb) -> Posture:
+        """Feet go up under long arms. The legs then push, and a hand reaches with its own hip
+        turned in to the wall. Where that is a strain, other postures are sampled."""
+        style = REACHING._replace(turn_rad=SIDES[limb.side] * REACHING.turn_rad) if limb.is_hand else STEPPING
+        samples = [self.postures.find(start, places, limb, style)]
+        while len(samples) < SAMPLED_POSTURES and all(p.is_strained or p.cost > EASY for p in samples):
+            variation = Variation(*self.random.normal(0, SPREAD) * (len(samples) > 1))
+            samples.append(self.postures.find(start, places, limb, variation))
+        return min(samples, key=lambda posture: (posture.is_strained, posture.cost))
 
     def _purchase(self, stance: Stance, limb: Limb, site: Site) -> Work[Purchase]:
         if not limb.is_hand:

@@ -35,12 +35,13 @@ ON_THE_WALL = {
     "wrist_flex": (-10, 0.8),
     "wrist_thumbward": (0, 1.0),
     "hip_flex": (35, 0.4),
-    "hip_out": (20, 0.5),
-    "hip_turnout": (22, 0.8),
+    "hip_out": (22, 0.4),
+    "hip_turnout": (30, 0.7),
     "knee": (35, 0.7),
     "ankle_point": (0, 0.6),
     "ankle_roll": (0, 1.0),
 }
+CROUCH_DEG = {"knee": 50, "hip_flex": 35, "hip_out": 12, "elbow": -35, "waist_bend": 5}
 HANGING_ARM = {
     "shrug": 0,
     "arm_raise": -81,
@@ -52,31 +53,36 @@ HANGING_ARM = {
     "wrist_thumbward": 0,
 }
 ROOT_FIRMNESS = (0, 0, 0, 2.5, 3.0, 3.0)
-HIPS_OUT_M, HIPS_FIRMNESS, CHEST_OUT_M, OVER_FEET_FIRMNESS = 0.18, 5.0, 0.3, 7.0
+HIPS_OUT_M, HIPS_FIRMNESS, CHEST_OUT_M, OVER_FEET_FIRMNESS = 0.18, 9.0, 0.32, 7.0
+STAYING_FIRMNESS, BALANCE = 7.0, 0.3
 FOOT_SHARE, HAND_SHARE = 1.0, 0.45  # of the say in where the hips go sideways
 SPARE_RAD = math.radians(5)  # at each limit, left for the controller
 # The trunk may shift this far sideways and to the wall, where statics finds that easier.
 SHIFT_ASIDE_M, SHIFT_IN_M, LEAST_SHIFT_M = 0.2, 0.1, 0.02
 SHIFTED, ODDNESS_PRICE = {"pelvis": 14.0, "head": 7.0}, 0.1
 SWAY_M, WORST_SWAYED = 0.05, 6.0
-MISS_M, UNMET, STRAIN = 0.015, 4.0, 1.6
+# Statics counts on less than the body has, so only the simulation can settle what lies between.
+SURE_UNMET, SURE_STRAIN, UNMET, STRAIN = 1.5, 1.0, 4.0, 1.6
+MISS_M = 0.015
 
 
 class Posture(NamedTuple):
     pose: Floats
     cost: float  # infinite if it cannot be reached or held
+    is_strained: bool = True
 
 
 class Variation(NamedTuple):
     aside_m: float = 0.0
     turn_rad: float = 0.0
-    straighter_rad: float = 0.0  # of the knees
+    crouch: float = 0.0  # 1 sits low on long arms, and -1 stands tall
 
 
 class Postures:
     def __init__(self, poser: Poser, wall: Wall) -> None:
         self.poser, self.wall, self.left = poser, wall, wall.axes[0]
-        degrees, firmness = np.array([ON_THE_WALL[name.split(".")[0]] for name in poser.joints]).T
+        kinds = [name.split(".")[0] for name in poser.joints]
+        degrees, firmness = np.array([ON_THE_WALL[joint] for joint in kinds]).T
         self.usual = np.r_[np.zeros(ROOT), np.radians(degrees)]
         self.usual[3:5] = wall.heading_rad, -0.8 * wall.overhang_rad
         self.firmness = np.r_[ROOT_FIRMNESS, firmness]
@@ -85,14 +91,23 @@ class Postures:
             [SHIFT_ASIDE_M * self.left, -SHIFT_ASIDE_M * self.left, -SHIFT_IN_M * self.level]
         )
         self.sways_m = SWAY_M * np.array([self.left, -self.left, self.level])
+        self.crouch = np.radians([0] * ROOT + [CROUCH_DEG.get(joint, 0) for joint in kinds])
+        self.behind_toes_m = 0.0  # how far the hips are, once it is `standing`
         self.knees = [poser.joints[f"knee.{side}"] for side in SIDES]
 
     def standing(self, hips_m: Floats, supports: Mapping[Limb, Purchase]) -> Floats:
         pose, firmness = np.zeros(len(self.usual)), np.full(len(self.usual), 3.0)
         pose[:3], pose[self.knees], firmness[2] = hips_m, 0.1, 0
         self._hang_arms(pose, firmness, supports)
-        leans = [Lean("pelvis", self.wall.out * (1, 1, 0), -0.025, 30)]
-        return self.poser.solve(pose, _goals(supports), Wish(pose, firmness, leans), 10)
+        poser, goals, toes_m = self.poser, _goals(supports), supports[FEET[0]].place_m
+        pose = poser.solve(pose, goals, Wish(pose, firmness), 10)
+        ankle_m = poser.data.xpos[poser.ends[FEET[0]]]
+        # It starts at rest, with its weight a little ahead of its ankles.
+        over_m = ankle_m + BALANCE * (toes_m - ankle_m)
+        along_m = (pose[:3] + over_m - poser.data.subtree_com[1]) @ self.level
+        self.behind_toes_m = float(along_m - toes_m @ self.level)
+        wish = Wish(pose, firmness, [Lean("pelvis", self.level, along_m, 60)])
+        return poser.solve(pose, goals, wish, 10)
 
     def find(
         self,
@@ -105,6 +120,9 @@ class Postures:
         """With every limb in its place, but no weight on `free`. `near` holds it to `start`."""
         supports = {limb: purchase for limb, purchase in places.items() if limb != free}
         wish = self._wish(places, supports, variation)
+        if variation.crouch > 0:  # it does not sink to sit low, but it does not rise either
+            stay = Lean("pelvis", Z, start[2], STAYING_FIRMNESS * variation.crouch)
+            wish = wish._replace(leans=[*wish.leans, stay])
         if near:
             held = np.square(near * np.r_[6, 6, 6, np.ones(len(start) - 3)])
             weights = wish.firmness**2 + held
@@ -124,6 +142,7 @@ class Postures:
             for link, firmness in SHIFTED.items()
             for way in (self.left, self.level)
         ]
+        leans += [lean for lean in wish.leans if lean.way is Z]
         pose = poser.solve(pose, goals, wish._replace(leans=leans), 8, inside_rad=SPARE_RAD)
         shifted = self._judged(pose, goals, supports) if poser.miss_m(goals) <= MISS_M else plain
         return min(plain, shifted, key=lambda posture: posture.cost)
@@ -143,9 +162,8 @@ class Postures:
         effort = np.mean([sharing.effort, *(min(each, WORST_SWAYED) for each in swayed)])
         twists = [poser.twist_rad(limb, goal.axes) * goal.firmness for limb, goal in goals.items()]
         odd = ((pose - self.usual) * self.firmness)[3:]
-        return Posture(
-            pose, float(effort) + ODDNESS_PRICE * float(odd @ odd + np.square(twists).sum())
-        )
+        cost = float(effort + ODDNESS_PRICE * (odd @ odd + np.square(twists).sum()))
+        return Posture(pose, cost, sharing.unmet > SURE_UNMET or sharing.strain > SURE_STRAIN)
 
     def _wish(
         self,
@@ -155,7 +173,7 @@ class Postures:
     ) -> Wish:
         pose, firmness, out = self.usual.copy(), self.firmness.copy(), self.wall.out
         pose[3] += variation.turn_rad
-        pose[self.knees] -= variation.straighter_rad
+        pose += variation.crouch * self.crouch
         self._hang_arms(pose, firmness, places)
         says = [HAND_SHARE if limb.is_hand else FOOT_SHARE for limb in supports]
         middle_m = np.average([p.place_m for p in supports.values()], axis=0, weights=says)
@@ -170,12 +188,12 @@ class Postures:
             toes_m = np.mean([supports[foot].place_m for foot in on_floor], axis=0)
             pose[4] = 0
             leans.append(
-                Lean("pelvis", self.level, toes_m @ self.level + 0.13, 8.0 * len(on_floor) ** 2)
+                Lean("pelvis", self.level, toes_m @ self.level + self.behind_toes_m, 8.0 * len(on_floor) ** 2)
             )
         else:
             face_m = float(self.wall.point_m @ out)
             leans.append(Lean("pelvis", out, face_m + HIPS_OUT_M, HIPS_FIRMNESS))
-            leans.append(Lean("head", out, face_m + CHEST_OUT_M, HIPS_FIRMNESS / 2))
+            leans.append(Lean("head", out, face_m + CHEST_OUT_M, HIPS_FIRMNESS / 3))
         return Wish(pose, firmness, leans)
 
     def _hang_arms(self, pose: Floats, firmness: Floats, places: Mapping[Limb, Purchase]) -> None:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 from dataclasses import dataclass, field
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from ....progress import Work, relayed
+from ....progress import Work, stage
 from ....rigs.arrays import Floats
 from ..control.climber import Attempt, Climber, Mishap, Moment
 from ..control.move import Move
@@ -21,9 +19,9 @@ from .postures import Variation
 
 # Each failure at a stance or after it makes it seem this much lower.
 SETBACK_M, INHERITED = 0.09, 0.5
-PATIENCE = 70  # tries with no new best height
+PATIENCE = 110  # turns of the search with no new best height
 MOST_DIVERGED = 3
-SETTLE_S = 0.6
+SETTLE_S, FEET_BELOW_M = 0.6, 1.3
 
 
 @dataclass(eq=False)
@@ -34,9 +32,15 @@ class Step:
     move: Move | None
     positions: Floats  # of the move
     moment: Moment
-    limbs: list[Limb] = field(default_factory=list)  # not yet considered
+    to_go_m: float  # the mean of its limbs' distances from the goal
+    limbs: list[Limb]  # not yet considered
     options: list[Option] = field(default_factory=list)  # not yet tried
+    rash: list[Option] = field(default_factory=list)  # kept until nothing else is left
     setbacks: float = 0.0
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.limbs or self.options or self.rash)
 
     @property
     def history(self) -> list[Step]:
@@ -60,36 +64,29 @@ class Search:
 
     def run(self, start: Moment) -> Work[Step]:
         """The last step: at rest on the goal, or else as near to it as the climber could rest."""
-        first = Step(
-            None, None, np.empty((0, self.climber.model.nq)), start, self.chooser.limbs(start)
-        )
-        order, whole_m = count(), self._to_go_m(start)
-        queue, reached, least_m, waited = [(whole_m, 0, first)], [first], whole_m, 0
-        while queue and waited < PATIENCE and not self.has_diverged:
-            _, _, step = heapq.heappop(queue)
-            done = float(np.clip(1 - least_m / whole_m, 0, 1))
-            after = yield from relayed(self._advance(step), lambda _, done=done: done)
-            waited += 1
+        first = self._step(None, None, np.empty((0, self.climber.model.nq)), start)
+        reached, least_m, waited = [first], first.to_go_m, 0
+        while waited < PATIENCE and not self.has_diverged:
+            waiting = [step for step in (reached if self.backtracks else reached[-1:]) if step.is_open]
+            if not waiting:
+                break
+            step = min(reversed(waiting), key=lambda step: step.to_go_m + SETBACK_M * step.setbacks)
+            done = max(1 - least_m / first.to_go_m, 0)
             yield done
+            after = yield from stage(self._advance(step), done, done)
+            waited += 1
             if after is None:
                 self._set_back(step)
-            elif self.has_arrived(after.moment) and (rested := self.settled(after)):
+                continue
+            if self.has_arrived(after.moment) and (rested := self.settled(after)):
                 return rested
-            else:
-                reached.append(after)
-                to_go_m = self._to_go_m(after.moment)
-                waited, least_m = (0, to_go_m) if to_go_m < least_m - 0.01 else (waited, least_m)
-            waiting = (
-                [after] if after and not self.backtracks else reached if self.backtracks else []
-            )
-            queue = [
-                (self._to_go_m(s.moment) + SETBACK_M * s.setbacks, -next(order), s)
-                for s in waiting
-                if s.limbs or s.options
-            ]
-            heapq.heapify(queue)
-        reached.sort(key=lambda step: self._to_go_m(step.moment))
-        return next(filter(None, map(self.settled, reached[:PATIENCE])), first)
+            reached.append(after)
+            if after.to_go_m < least_m - 0.01:
+                waited, least_m = 0, after.to_go_m
+        for step in sorted(reached, key=lambda step: step.to_go_m)[:PATIENCE]:
+            if rested := self.settled(step):
+                return rested
+        return first
 
     @property
     def has_diverged(self) -> bool:
@@ -102,7 +99,7 @@ class Search:
 
     def settled(self, step: Step) -> Step | None:
         moment = step.moment
-        pose, cost = self.chooser.postures.find(
+        pose, cost, _ = self.chooser.postures.find(
             moment.pose, moment.supports, None, Variation(), 0.8
         )
         pose = pose if math.isfinite(cost) else moment.pose
@@ -110,46 +107,51 @@ class Search:
         return self._taken(step, move, self.climber.attempt(moment, move))
 
     def _advance(self, step: Step) -> Work[Step | None]:
+        """Try the next move from there. None if it fails, or if only rash ones are left."""
         while step.limbs or step.options:
             if not step.options:
-                step.options = yield from self.chooser.options(step.moment, step.limbs.pop(0))
+                found = yield from self.chooser.options(step.moment, step.limbs.pop(0))
+                step.options = [option for option in found if not option.is_rash]
+                step.rash += [option for option in found if option.is_rash]
                 continue
             option = step.options.pop(0)
             places = {**step.moment.supports, option.limb: option.onto}
             stance = tuple(places[limb].site if limb in places else None for limb in LIMBS)
-            if stance not in self.seen and (move := self.chooser.move(step.moment, option)):
-                self.tries += 1
-                if after := self._taken(step, move, self.climber.attempt(step.moment, move)):
-                    self.seen.add(stance)
-                return after
+            if stance in self.seen or not (move := self.chooser.move(step.moment, option)):
+                continue
+            self.tries += 1
+            if after := self._taken(step, move, self.climber.attempt(step.moment, move)):
+                self.seen.add(stance)
+            elif not self.backtracks:
+                step.limbs, step.options, step.rash = [], [], []
+            elif not option.is_careful:
+                step.rash.append(option._replace(is_careful=True))
+            return after
+        step.options, step.rash = sorted(step.rash, key=lambda option: -option.worth), []
         return None
 
     def _taken(self, step: Step, move: Move, attempt: Attempt) -> Step | None:
         positions, after = attempt
         if isinstance(after, Moment):
-            return Step(
-                step,
-                move,
-                positions,
-                after,
-                self.chooser.limbs(after),
-                [],
-                INHERITED * step.setbacks,
-            )
+            return self._step(step, move, positions, after)
         purchase = step.moment.supports.get(after.limb) if after.limb else None
         purchase = move.onto if after.kind == "missed" else purchase
         self.troubles.append(Trouble(after, purchase.site if purchase else None))
         return None
 
+    def _step(self, before: Step | None, move: Move | None, positions: Floats, moment: Moment) -> Step:
+        goal_m, supports = self.route.places_m[self.route.numbers == self.route.goal][0], moment.supports
+        # Feet end well below the goal, and a hanging hand is as far from it as the floor is.
+        gaps_m = [
+            math.dist(supports[limb].place_m, goal_m) - FEET_BELOW_M * (not limb.is_hand)
+            if limb in supports
+            else goal_m[2]
+            for limb in LIMBS
+        ]
+        step = Step(before, move, positions, moment, float(np.mean(gaps_m)), self.chooser.limbs(moment))
+        step.setbacks = INHERITED * before.setbacks if before else 0
+        return step
+
     def _set_back(self, step: Step) -> None:
         for back, earlier in enumerate(reversed(step.history)):
             earlier.setbacks += INHERITED**back
-
-    def _to_go_m(self, moment: Moment) -> float:
-        """The mean of the limbs' distances from the goal."""
-        goal_m = self.route.places_m[self.route.numbers == self.route.goal].mean(axis=0)
-        supports = moment.supports
-        gaps_m = [
-            math.dist(supports[k].place_m, goal_m) if k in supports else goal_m[2] for k in LIMBS
-        ]
-        return float(np.mean(gaps_m)) - 1.3 * 0.5
