@@ -4,7 +4,7 @@ PYTHON ?= python3
 BLENDER ?= auto
 IN_ENV = $(PYTHON) scripts/environment.py
 
-.PHONY: demo test validator lint zip bench
+.PHONY: demo test validator lint zip zips bench
 
 demo:
 	@$(IN_ENV) $(BLENDER) -m footfall.batch.demo out
@@ -28,6 +28,9 @@ lint:
 zip:
 	@$(IN_ENV) $(BLENDER) scripts/build_zip.py dist
 
+zips:
+	@$(IN_ENV) $(BLENDER) scripts/build_zip.py dist --all
+
 bench:
 	@$(IN_ENV) $(BLENDER) benchmarks/generate_gait.py
 	@$(IN_ENV) $(BLENDER) benchmarks/direct_gait.py
@@ -37,5 +40,7 @@ bench:
 	@$(IN_ENV) $(BLENDER) benchmarks/dynamic_walk.py
 	@$(IN_ENV) $(BLENDER) benchmarks/tasks.py
 	@$(IN_ENV) $(BLENDER) benchmarks/routes.py
+	@$(IN_ENV) $(BLENDER) benchmarks/climb.py
+	@$(IN_ENV) $(BLENDER) benchmarks/climb_parts.py
 	@$(IN_ENV) $(BLENDER) benchmarks/tcb.py
 	@$(IN_ENV) $(BLENDER) benchmarks/clean_curves.py $(ARGS)

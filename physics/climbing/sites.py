@@ -18,7 +18,7 @@ from .wall import Hold, Wall
 HAND_WIDTH_M, END_M, MOST_SITES = 0.105, 0.075, 24
 SHALLOWEST_M, DEEPEST_M = 0.012, 0.13  # fingers and toes use no more of a shelf than the second
 MOST_ROLL_RAD = math.radians(35)
-TOE_ROOM_M, TREAD_SLACK_M = 0.042, 0.012
+TOE_ROOM_M, TREAD_SLACK_M = 0.033, 0.012
 # A profile is how near the hold's skin comes along these rays, which end at its upper front edge.
 STATIONS_M, RAY_M = (-0.035, 0.0, 0.035), 0.07
 DOWN_AT_M, IN_AT_M = np.linspace(0.004, 0.06, 6), np.linspace(0.004, 0.07, 5)
@@ -46,6 +46,7 @@ class Site:
     depth_m: float  # from the edge to the wall
     lip_m: Floats  # (3,) on the top, where fingers bear
     tread_m: Floats  # (3,) on the top, where toes bear
+    room_m: float  # from there to the wall
     normal: Floats  # (3,) of the top, there
     prober: Prober
 
@@ -93,7 +94,18 @@ def find_sites(prober: Prober, wall: Wall, number: int, *, fewest: int = 1) -> I
         tread, normal = _tread(outs_m, tops_m)
         places = [(x, front_m, top_m), *((x, outs_m[at], tops_m[at]) for at in (lip, tread))]
         edge_m, lip_m, tread_m = wall.point_m + np.array(places) @ axes
-        yield Site(number, hold, edge_m, axes, front_m, lip_m, tread_m, normal @ axes, prober)
+        yield Site(
+            number,
+            hold,
+            edge_m,
+            axes,
+            front_m,
+            lip_m,
+            tread_m,
+            outs_m[tread],
+            normal @ axes,
+            prober,
+        )
 
 
 def _tread(outs_m: Floats, tops_m: Floats) -> tuple[int, Floats]:

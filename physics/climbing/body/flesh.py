@@ -25,7 +25,7 @@ MEASURED = (0.6, 1.5)  # how far the skin may change those
 # Where each capsule of a limb starts and ends along its bone. The tops are inside the trunk.
 SPANS = {"arm": (0.5, 1.0), "forearm": (0.0, 0.85), "thigh": (0.3, 0.93), "shin": (0.02, 0.85)}
 MOST_POINTS, FEWEST_POINTS = 6000, 12
-SOLE_RADIUS_M, SOLE_HALF_WIDTH_M, TOE_BACK_M = 0.014, 0.016, 0.034
+SOLE_RADIUS_M, SOLE_HALF_WIDTH_M, TOE_BACK_M = 0.014, 0.008, 0.04
 
 
 def fill(bones: Mapping[str, tuple[Floats, Floats]], skin_m: Floats) -> dict[str, list[Capsule]]:

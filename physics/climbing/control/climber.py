@@ -14,7 +14,7 @@ from ..body.physique import Physique
 from ..model import ROOT, build, hold_numbers
 from ..wall import Wall
 from .fingers import GRIP_GAIN, Fingers
-from .move import TICK_STEPS, Move
+from .move import Move
 from .poser import Poser
 from .purchase import HANDS, Limb, Purchase
 from .rehearsal import rehearse
@@ -22,7 +22,8 @@ from .swing import Swing
 from .tracking import Tracker, anchored
 
 STATE = mujoco.mjtState.mjSTATE_INTEGRATION
-SLIPPED_M, MISSED_M, FALLING_M, FASTEST_RAD_S = 0.032, 0.02, 0.15, 500.0
+CREPT_M = 0.026
+SLIPPED_M, MISSED_M, FALLING_M, FASTEST_RAD_S = 0.036, 0.02, 0.15, 500.0
 
 
 class Moment(NamedTuple):
@@ -83,13 +84,18 @@ class Climber:
         self.resume(before)
         tracker, mishap = Tracker(self, before, move, swing, poses), None
         for tick in range(len(poses)):
-            tracker.control(tick)
-            mujoco.mj_step(self.model, self.data, TICK_STEPS)
+            for targets in tracker.control(tick):
+                self.data.ctrl[self.motors] = targets
+                mujoco.mj_step(self.model, self.data)
             positions.append(self.data.qpos.copy())
             if mishap := self._mishap(tracker, onto):
                 break
         if not mishap and limb and onto and not self._has_hold(limb, onto):
             mishap = Mishap("missed", limb)
+        # A limb that has crept to the edge would only come off in some later move.
+        loose = (k for k, own in tracker.supports.items() if self._astray_m(k, own) > CREPT_M)
+        if not mishap and (crept := next(loose, None)):
+            mishap = Mishap("slipped", crept)
         after = Moment(self._state(), tracker.pose, tracker.supports, tracker.anchors_m, limb)
         return Attempt(np.array(positions), mishap or after)
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....rigs.arrays import Floats
+from ....rigs.arrays import Floats, unit
 from ....rigs.rotations import X, Y, Z
 from ..body.anatomy import SIDES
+from ..body.flesh import TOE_BACK_M
 from ..body.physique import Physique
 from ..grasps.grasp import APPROACH_M, MIRROR, WAYS, Grasp, palm_axes
 from ..grasps.synergies import grasp_angles
@@ -18,13 +19,16 @@ from ..sites import Site
 
 # The plan counts on this much of a grasp's measured strength, and of a sole's friction.
 TRUSTED, MOST_TRUSTED_N, TRUSTED_FRICTION = 0.8, 700.0, 0.8
+# Friction gives out suddenly, so the plan also pulls more nearly downward than was tried.
+TRUSTED_WAYS = unit(WAYS - 0.2 * Z)
 PALM_PUSH_N, LEG_PUSH_N, TAUT_N = 50.0, 900.0, 50.0
 PULL_PRICE, PUSH_PRICE, SHEAR_PRICE = 0.2, 0.1, 0.8
 HALF_GRIP_M = 0.018  # the pull can shift this far towards the first finger or the last
 TOES_OUT_RAD, HEEL_UP_RAD = math.radians(40), math.radians(9)
+TOE_GAP_M = 0.012
 FOOT_APPROACH_M, DROP_M = np.array([0, 0.105, 0.055]), 0.028
 # How firmly a posture keeps each turn about the limb's own axes.
-HAND_FIRMNESS, FOOT_FIRMNESS, FLAT_FIRMNESS = (7, 5, 7), (3.5, 5, 1.2), (30, 30, 30)
+HAND_FIRMNESS, FOOT_FIRMNESS, FLAT_FIRMNESS = (7, 5, 7), (3.5, 5, 2), (30, 30, 30)
 
 
 class Limb(NamedTuple):
@@ -80,7 +84,7 @@ def gripping(physique: Physique, side: str, site: Site, grasp: Grasp) -> Purchas
     axes = site.axes.T @ (flip[:, None] * palm_axes(grasp.angles_rad) * flip)
     knuckles_m = site.edge_m + grasp.knuckles_m * flip @ site.axes
     bearing_m = physique.knuckles_m(side) + (site.lip_m - knuckles_m) @ axes
-    pulls_n = np.minimum(TRUSTED * grasp.strengths_n, MOST_TRUSTED_N)[:, None] * WAYS * flip
+    pulls_n = np.minimum(TRUSTED * grasp.strengths_n, MOST_TRUSTED_N)[:, None] * TRUSTED_WAYS * flip
     forces_n = np.vstack([-pulls_n, PALM_PUSH_N * Y]) @ site.axes
     pose = (
         bearing_m,
@@ -101,12 +105,14 @@ def gripping(physique: Physique, side: str, site: Site, grasp: Grasp) -> Purchas
 def stepping(physique: Physique, side: str, site: Site) -> Purchase:
     """On the inside edge of the toes, with the heel a little raised."""
     level = np.cross(site.axes[0], np.cross(Z, site.axes[0]))
-    up = site.axes[2] + level
-    up /= np.linalg.norm(up)
+    up = unit(site.axes[2] + level)
     flat = np.column_stack([site.axes[0], np.cross(up, site.axes[0]), up])
     axes = flat @ palm_axes(np.array([0, 0, SIDES[side] * TOES_OUT_RAD]))
     axes = axes @ palm_axes(np.array([0, HEEL_UP_RAD, 0]))
-    toe_m = physique.toes_m[side]
+    # On a shallow hold it is the very tip that bears.
+    toe_m = physique.toes_m[side] - Y * np.clip(
+        TOE_BACK_M + TOE_GAP_M - site.room_m, 0, TOE_BACK_M / 2
+    )
     pose = (
         toe_m,
         site.tread_m,
@@ -130,9 +136,9 @@ def _friction(bearings_m: Floats, normal: Floats, along: Floats) -> Offer:
     """Straight down onto a surface is cheap, and the edges of its friction cone are dear."""
     across = np.cross(along, normal)
     # `across` is into the wall, and toes that pull that way are soon off their hold.
-    ways = normal + TRUSTED_FRICTION * np.array([0 * along, along, 0.4 * across, -along, -across])
+    ways = normal + TRUSTED_FRICTION * np.array([0 * along, along, 0.3 * across, -along, -across])
     prices = np.r_[PUSH_PRICE, np.full(4, SHEAR_PRICE)]
-    return _at_each(bearings_m, LEG_PUSH_N * ways, prices, 0 * prices)
+    return _at_each(bearings_m, LEG_PUSH_N * ways, prices, np.r_[TAUT_N / LEG_PUSH_N, np.zeros(4)])
 
 
 def _at_each(bearings_m: Floats, forces_n: Floats, prices: Floats, least: Floats) -> Offer:

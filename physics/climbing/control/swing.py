@@ -18,7 +18,7 @@ from .purchase import Limb, Purchase
 OPEN_S, FIRST_LOAD = 0.16, 0.3
 LOOSE_FIRMNESS, SHY_M = 20.0, 0.1
 # A hanging hand comes up by this place, from its shoulder, so as to pass the wall.
-RAISED_VIA_M = np.array([0, -0.3, -0.28])
+RAISED_VIA_M = np.array([0, -0.23, -0.25])
 
 
 class Swing:

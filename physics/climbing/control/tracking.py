@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from ....rigs.arrays import Floats
 from ..model import DAMPING_S, ROOT
-from .move import TICK_S, Move
+from .move import TICK_S, TICK_STEPS, Move
 from .poser import Goal, Wish
 from .purchase import Limb, Purchase
 from .rehearsal import firmness
@@ -21,9 +22,11 @@ if TYPE_CHECKING:
 
 # The virtual force that brings the pelvis back to its path, for each metre or radian.
 RETURN_N = np.array([1200, 1200, 1200, 60, 100, 100])
+RETURN_S = 0.1
 FOLLOW, HOME_IN = 0.08, 0.22  # shares for each tick
 SEATING, MOST_AIM_OFF_M = 0.45, 0.06
-LOAD_S = 0.3
+STEP_SHARES = np.arange(1, TICK_STEPS + 1)[:, None] / TICK_STEPS
+LOAD_S, LIGHT_N = 0.3, 70.0
 
 
 def anchored(
@@ -48,9 +51,11 @@ class Tracker:
             np.zeros(3),
             2 * firmness(climber.poser),
         )
+        self.forces_n: dict[Limb, Floats] = {}
         self.loading = FIRST_LOAD + (1 - FIRST_LOAD) * move.ramp(0, LOAD_S)
 
-    def control(self, tick: int) -> None:
+    def control(self, tick: int) -> Floats:
+        """Set the fingers' servos, and give the others' for each step of the tick."""
         climber, poser, data, swing = (
             self.climber,
             self.climber.poser,
@@ -70,19 +75,22 @@ class Tracker:
             # Tracking about where a limb really is keeps the servos from fighting through the wall.
             own = self.supports[limb]
             at_m = climber.at(limb, own.bearing_m)
-            wanted_m = at_m + SEATING * (own.place_m - at_m)
-            self.anchors_m[limb] = self.anchors_m[limb] + FOLLOW * (wanted_m - self.anchors_m[limb])
+            anchor_m, astray_m = self.anchors_m[limb], own.place_m - at_m
+            # One that bears little is not held by friction, and has to be steered.
+            free = math.exp(-np.square(self.forces_n.get(limb, LIGHT_N) / LIGHT_N).sum())
+            change_m = free * astray_m + (1 - free) * (at_m + SEATING * astray_m - anchor_m)
+            self.anchors_m[limb] = anchor_m + FOLLOW * change_m
         goals = anchored(self.supports, self.anchors_m) | reaching
         wish = Wish((self.poses[tick] + self.pose + self.steps[tick]) / 2, self.firmness)
         pose = poser.solve(self.pose + self.steps[tick], goals, wish, 1, wary=False)
         speeds = (pose - self.pose) / TICK_S
         needs = needed(poser, speeds, self.accelerations[tick])
-        needs[:ROOT] += RETURN_N * (self.pose[:ROOT] - data.qpos[:ROOT])
+        behind = self.pose - data.qpos[climber.dofs] + RETURN_S * (speeds - data.qvel[climber.dofs])
+        needs[:ROOT] += RETURN_N * behind[:ROOT]
         sharing = Supports(poser, self.supports, loads).share(needs)
         # The servos are stable PD: MuJoCo solves them for the end of each step, with the contacts.
-        targets = ((pose + self.pose) / 2 + DAMPING_S * speeds)[ROOT:]
-        data.ctrl[climber.motors] = targets + sharing.torques_nm / climber.stiffness
-        self.pose = pose
+        targets = (self.pose + STEP_SHARES * (pose - self.pose) + DAMPING_S * speeds)[:, ROOT:]
+        self.pose, self.forces_n = pose, sharing.forces_n
         for hand, fingers in climber.fingers.items():
             held = self.supports.get(hand)
             if swing and swing.limb == hand:
@@ -90,11 +98,12 @@ class Tracker:
             else:
                 closed = fingers.targets(held.fingers if held else None)
             fingers.drive(data, closed, -sharing.forces_n[hand] if held else None)
+        return targets + sharing.torques_nm / climber.stiffness
 
     def _aimed(self, swing: Swing, tick: int) -> Goal:
         """The body sags and sways, so the tracked pose aims off by as much."""
         goal, limb = swing.goal(tick, loose=0), swing.limb
-        if not swing.taking[tick]:
+        if swing.taking[tick] < 0.5:
             sag_m = self.climber.poser.at(limb, goal.bearing_m) - self.climber.at(
                 limb, goal.bearing_m
             )

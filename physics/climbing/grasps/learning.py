@@ -10,6 +10,7 @@ from deap import cma
 
 from ....progress import Work, stage
 from ....rigs.arrays import Floats, unit
+from ....rigs.rotations import Y
 from ...searching import Genome, seeded
 from .grasp import WAYS, Grasp
 from .synergies import LEAST, MOST, grasp_angles
@@ -21,11 +22,25 @@ UNITS = np.array([0.5, 0.5, 0.5, 0.004, 0.009, 0.012, 0.1, 0.2, 0.08])
 PLAIN = np.array([0.4, 0, -0.4, 0, 0.014, -0.002, 0, 0.12, 0])
 # An arm can follow the palm no further than this from the line of the pull.
 FREEDOM = np.array([0.015, 0.05, 0.06, 0.25, 0.55, 0.25])
-# A reach is never exact, so a grasp counts for what it holds when it lands this far off.
-ERRORS = np.array([(0, 0.004, -0.003, 0, 0, 0), (0, -0.001, 0.004, 0, 0, 0)])
-# The pull swings outward while the hand is on the hold, so one of those is tried with that added.
-LEANING_BACK = np.array([0, 0.3, 0])
-CLASH_PRICE, SHIFT_PRICE, ODDNESS_PRICE = 30.0, 16.0, 0.004
+# A reach is never exact, so a grasp is learned with the palm this far off its place and turns.
+ERRORS = np.array(
+    [
+        (0, 0.008, -0.003, 0, -0.12, 0),
+        (0, -0.001, 0.008, 0.1, 0.1, 0.08),
+        (0, 0.005, 0.004, -0.1, 0, -0.08),
+    ]
+)
+# The pull swings outward while the hand is on the hold, so each is tried with one of these added.
+LEANS = np.outer((0, 0.15, 0.3), Y)
+# Its strength is then measured with errors that it was not learned on.
+FRESH_ERRORS = np.array(
+    [
+        (0.004, 0.007, 0.002, 0.06, 0.1, -0.05),
+        (-0.004, 0.003, 0.006, -0.06, -0.12, 0.05),
+        (0, 0.002, -0.004, 0, 0, 0),
+    ]
+)
+CLASH_PRICE, SHIFT_PRICE, ODDNESS_PRICE = 30.0, 16.0, 0.006
 
 
 def plain_genes(way: Floats) -> Floats:
@@ -38,7 +53,7 @@ def plain_genes(way: Floats) -> Floats:
 
 def held_n(trial: Trial, angles: Floats, palm: Floats, way: Floats) -> float:
     """The mean pull that these finger angles hold, over the errors of a reach."""
-    return float(np.mean([trial.pull(angles, palm + error, way).held_n for error in ERRORS]))
+    return float(np.mean([trial.pull(angles, palm + error, way).held_n for error in FRESH_ERRORS]))
 
 
 def learn(trial: Trial, generations: int, starts: Sequence[Grasp] = ()) -> Work[tuple[Grasp, ...]]:
@@ -66,7 +81,7 @@ def _search(
 
     def cost(genes: Floats) -> float:
         kept, total = allowed(genes), ODDNESS_PRICE * float((((genes - plain) / UNITS) ** 2).sum())
-        for error, pull in zip(ERRORS, (way, unit(way + LEANING_BACK)), strict=True):
+        for error, pull in zip(ERRORS, unit(way + LEANS), strict=True):
             held, clash_m, shift_m = trial.pull(grasp_angles(kept[:3]), kept[3:] + error, pull)
             total += CLASH_PRICE * clash_m + SHIFT_PRICE * shift_m - math.sqrt(held / HARDEST_N)
         return total

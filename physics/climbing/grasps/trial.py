@@ -23,7 +23,7 @@ from .synergies import preshaped
 TICK_STEPS = 5
 TICK_S = TICK_STEPS * STEP_S
 APPROACH_STEPS, CLOSE_TICKS = 20, 8
-SOFT_M = 0.006  # an open hand may start this far into the hold
+SOFT_M = 0.008  # an open hand may start this far into the hold
 HARDEST_N, USUAL_N = 1200.0, 400.0
 # One for each tick. A hand mostly bears little, and must not walk itself off the hold then.
 PULLS_N = [50.0] * 8 + (HARDEST_N * np.linspace(0.17, 1, 26) ** 1.6).tolist()

@@ -36,7 +36,7 @@ SAMPLED_SITES, SAMPLED_POSTURES = 3, 3
 RATIO_WORTH, WEAK_N = 0.35, 150.0  # a grasp as weak as the second is worth 1 less
 SURENESS, ALIGNED_WORTH = 5.0, 1.5
 REACHING, STEPPING, SPREAD = Variation(0, -0.45, -0.3), Variation(0, 0, 1), (0.07, 0.3, 0.5)
-EASY = 2.6  # a posture that costs no more is taken at once
+EASY = 1.8  # a posture that costs no more is taken at once
 RELEASES = ((0.3, 1.5), (0.3, 0.3), (0.0, 0.0))  # how far along, and how firmly kept to that
 UNEVEN, CAREFUL = (0.9, 1.15), 1.35  # multiples of a move's time
 
@@ -95,7 +95,9 @@ class Chooser:
     def options(self, moment: Moment, limb: Limb) -> Work[list[Option]]:
         stance, way, found = moment.supports, self.way(moment.supports), list[Option]()
         start = moment.pose if limb in stance else self.postures.seeded(moment.pose, limb)
-        for worth, site, gains in in_reach(self.route, self.wall, stance, limb, way)[: 2 * SAMPLED_SITES]:
+        for worth, site, gains in in_reach(self.route, self.wall, stance, limb, way)[
+            : 2 * SAMPLED_SITES
+        ]:
             onto = yield from self._purchase(stance, limb, site)
             pose, cost, is_strained = self._arrival(start, {**stance, limb: onto}, limb)
             if not math.isfinite(cost):
@@ -119,7 +121,11 @@ class Chooser:
             start = moment.pose + along * (arrival - moment.pose)
             if limb not in moment.supports:
                 start = self.postures.seeded(start, limb, moment.pose)
-            releases.append(self.postures.find(start, moment.supports, limb, Variation(crouch=0.5 * bool(near)), near))
+            releases.append(
+                self.postures.find(
+                    start, moment.supports, limb, Variation(crouch=0.5 * bool(near)), near
+                )
+            )
             if not releases[-1].is_strained:
                 break
         release, cost, _ = min(releases, key=lambda posture: (posture.is_strained, posture.cost))
@@ -129,14 +135,22 @@ class Chooser:
         reach_m = math.dist(self.poser.at(limb, onto.bearing_m), onto.place_m)
         times_s = pace_s(limb, reach_m, moment.pose, release, arrival)
         times_s *= self.random.uniform(*UNEVEN, 2) * (CAREFUL if option.is_careful else 1)
-        return Move(limb, onto, release, arrival, *times_s * (1, 1 if limb in moment.supports else CAREFUL))
+        return Move(
+            limb, onto, release, arrival, *times_s * (1, 1 if limb in moment.supports else CAREFUL)
+        )
 
     def _arrival(self, start: Floats, places: Stance, limb: Limb) -> Posture:
         """Feet go up under long arms. The legs then push, and a hand reaches with its own hip
         turned in to the wall. Where that is a strain, other postures are sampled."""
-        style = REACHING._replace(turn_rad=SIDES[limb.side] * REACHING.turn_rad) if limb.is_hand else STEPPING
+        style = (
+            REACHING._replace(turn_rad=SIDES[limb.side] * REACHING.turn_rad)
+            if limb.is_hand
+            else STEPPING
+        )
         samples = [self.postures.find(start, places, limb, style)]
-        while len(samples) < SAMPLED_POSTURES and all(p.is_strained or p.cost > EASY for p in samples):
+        while len(samples) < SAMPLED_POSTURES and all(
+            p.is_strained or p.cost > EASY for p in samples
+        ):
             variation = Variation(*self.random.normal(0, SPREAD) * (len(samples) > 1))
             samples.append(self.postures.find(start, places, limb, variation))
         return min(samples, key=lambda posture: (posture.is_strained, posture.cost))

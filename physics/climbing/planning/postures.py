@@ -188,7 +188,12 @@ class Postures:
             toes_m = np.mean([supports[foot].place_m for foot in on_floor], axis=0)
             pose[4] = 0
             leans.append(
-                Lean("pelvis", self.level, toes_m @ self.level + self.behind_toes_m, 8.0 * len(on_floor) ** 2)
+                Lean(
+                    "pelvis",
+                    self.level,
+                    toes_m @ self.level + self.behind_toes_m,
+                    8.0 * len(on_floor) ** 2,
+                )
             )
         else:
             face_m = float(self.wall.point_m @ out)

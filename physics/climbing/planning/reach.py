@@ -38,11 +38,15 @@ def in_reach(route: Route, wall: Wall, stance: Stance, limb: Limb, way: Floats) 
     outward = SIDES[limb.side] * wall.axes[0]
     if limb.other in at:
         wide_m = (places_m - at[limb.other]) @ outward
-        fits &= (wide_m > -CROSSING_M) & (apart_m[limb.other] < (SPAN_M if limb.is_hand else STRIDE_M))
+        fits &= (wide_m > -CROSSING_M) & (
+            apart_m[limb.other] < (SPAN_M if limb.is_hand else STRIDE_M)
+        )
     else:
         wide_m = (places_m - np.mean(list(at.values()), axis=0)) @ outward + WIDE_M / 2
     if limb.is_hand:
-        fits &= np.isfinite(route.costs) & (np.max([apart_m[foot] for foot in FEET], axis=0) < STRETCH_M)
+        fits &= np.isfinite(route.costs) & (
+            np.max([apart_m[foot] for foot in FEET], axis=0) < STRETCH_M
+        )
     else:
         under_m = np.sort([at[hand][2] for hand in HANDS]) - CROUCH_M
         fits &= heights_m < min(*under_m, at[limb.other][2] + FOOT_RISE_M)
@@ -53,7 +57,9 @@ def in_reach(route: Route, wall: Wall, stance: Stance, limb: Limb, way: Floats) 
     else:
         gains_m = best_m - np.abs(heights_m - START_M) / 2
         fits &= heights_m > FIRST_M[0]
-    worths = GAIN_WORTH * np.minimum(gains_m, best_m - 0.3 * (gains_m - best_m)) + TOP_WORTH * is_goal
+    worths = (
+        GAIN_WORTH * np.minimum(gains_m, best_m - 0.3 * (gains_m - best_m)) + TOP_WORTH * is_goal
+    )
     worths -= SIDE_PRICE * (np.abs(wide_m - WIDE_M) - WIDE_SLACK_M).clip(0)
     gains = (gains_m > LEAST_GAIN_M) | is_goal
     best = [n for n in np.argsort(-worths, kind="stable") if fits[n]]

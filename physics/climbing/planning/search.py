@@ -67,7 +67,9 @@ class Search:
         first = self._step(None, None, np.empty((0, self.climber.model.nq)), start)
         reached, least_m, waited = [first], first.to_go_m, 0
         while waited < PATIENCE and not self.has_diverged:
-            waiting = [step for step in (reached if self.backtracks else reached[-1:]) if step.is_open]
+            waiting = [
+                step for step in (reached if self.backtracks else reached[-1:]) if step.is_open
+            ]
             if not waiting:
                 break
             step = min(reversed(waiting), key=lambda step: step.to_go_m + SETBACK_M * step.setbacks)
@@ -139,8 +141,13 @@ class Search:
         self.troubles.append(Trouble(after, purchase.site if purchase else None))
         return None
 
-    def _step(self, before: Step | None, move: Move | None, positions: Floats, moment: Moment) -> Step:
-        goal_m, supports = self.route.places_m[self.route.numbers == self.route.goal][0], moment.supports
+    def _step(
+        self, before: Step | None, move: Move | None, positions: Floats, moment: Moment
+    ) -> Step:
+        goal_m, supports = (
+            self.route.places_m[self.route.numbers == self.route.goal][0],
+            moment.supports,
+        )
         # Feet end well below the goal, and a hanging hand is as far from it as the floor is.
         gaps_m = [
             math.dist(supports[limb].place_m, goal_m) - FEET_BELOW_M * (not limb.is_hand)
@@ -148,7 +155,9 @@ class Search:
             else goal_m[2]
             for limb in LIMBS
         ]
-        step = Step(before, move, positions, moment, float(np.mean(gaps_m)), self.chooser.limbs(moment))
+        step = Step(
+            before, move, positions, moment, float(np.mean(gaps_m)), self.chooser.limbs(moment)
+        )
         step.setbacks = INHERITED * before.setbacks if before else 0
         return step
 
