@@ -22,7 +22,7 @@ from .swing import Swing
 from .tracking import Tracker, anchored
 
 STATE = mujoco.mjtState.mjSTATE_INTEGRATION
-CREPT_M = 0.026
+CREPT_M = 0.025
 SLIPPED_M, MISSED_M, FALLING_M, FASTEST_RAD_S = 0.036, 0.02, 0.15, 500.0
 
 
@@ -32,6 +32,7 @@ class Moment(NamedTuple):
     supports: Mapping[Limb, Purchase]
     anchors_m: Mapping[Limb, Floats]  # where the tracked pose has each
     newest: Limb | None  # which bears little weight yet
+    is_loose: bool = False  # a limb has crept so far that it may soon come off
 
 
 class Mishap(NamedTuple):
@@ -92,11 +93,9 @@ class Climber:
                 break
         if not mishap and limb and onto and not self._has_hold(limb, onto):
             mishap = Mishap("missed", limb)
-        # A limb that has crept to the edge would only come off in some later move.
-        loose = (k for k, own in tracker.supports.items() if self._astray_m(k, own) > CREPT_M)
-        if not mishap and (crept := next(loose, None)):
-            mishap = Mishap("slipped", crept)
-        after = Moment(self._state(), tracker.pose, tracker.supports, tracker.anchors_m, limb)
+        astray_m = max(self._astray_m(*pair) for pair in tracker.supports.items())
+        held = tracker.supports, tracker.anchors_m, limb, astray_m > CREPT_M
+        after = Moment(self._state(), tracker.pose, *held)
         return Attempt(np.array(positions), mishap or after)
 
     def _mishap(self, tracker: Tracker, onto: Purchase | None) -> Mishap | None:

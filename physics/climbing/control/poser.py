@@ -171,9 +171,10 @@ class Poser:
         shapes = contact.geom
         first, second = self.shape_bodies[shapes].T
         wanted_m = np.minimum(clearances_m[first], clearances_m[second])
-        # Whatever a limb may touch, it stays out of the wall and the rest of the body.
+        # Whatever a limb may touch, it stays out of the wall, the floor and the rest of the body.
         is_hard = (shapes[:, 0] == 0) | ((first > 0) & (second > 0))
-        short_m = np.where(is_hard, wanted_m.clip(0.002), wanted_m) - contact.dist
+        wanted_m = np.where(is_hard, wanted_m.clip(0.002), wanted_m)
+        short_m = np.where(shapes[:, 0] == 1, wanted_m.clip(0), wanted_m) - contact.dist
         near = short_m > -NOTICED_M
         rows = levers(self.data, contact.pos[near], contact.frame[near, :3])
         return rows * (self.moves[second[near]] - self.moves[first[near]]), short_m[near]

@@ -28,7 +28,7 @@ TOES_OUT_RAD, HEEL_UP_RAD = math.radians(40), math.radians(9)
 TOE_GAP_M = 0.012
 FOOT_APPROACH_M, DROP_M = np.array([0, 0.105, 0.055]), 0.028
 # How firmly a posture keeps each turn about the limb's own axes.
-HAND_FIRMNESS, FOOT_FIRMNESS, FLAT_FIRMNESS = (7, 5, 7), (3.5, 5, 2), (30, 30, 30)
+HAND_FIRMNESS, FOOT_FIRMNESS, FLAT_FIRMNESS = (7, 5, 7), (3.5, 5, 2), (4.5, 20, 20)
 
 
 class Limb(NamedTuple):
@@ -125,8 +125,9 @@ def stepping(physique: Physique, side: str, site: Site) -> Purchase:
 
 
 def standing(physique: Physique, side: str) -> Purchase:
-    foot, toe_m = physique.named[f"foot.{side}"], physique.toes_m[side]
-    heel_m = toe_m + Y * (foot.own(foot.capsules[0].end_m) - toe_m)[1]
+    """The heel may rise, so it is the tip that keeps its place."""
+    foot, under_m = physique.named[f"foot.{side}"], physique.toes_m[side]
+    toe_m, heel_m = (under_m + Y * (foot.own(end_m) - under_m) for end_m in foot.capsules[0][:2])
     place_m = (foot.origin_m + toe_m) * (1, 1, 0)
     pose = (toe_m, place_m, np.eye(3), FLAT_FIRMNESS, FOOT_APPROACH_M * (1, 0.3, 1), DROP_M * Z)
     return Purchase(None, *pose, _friction(np.array([toe_m, heel_m]), Z, X))

@@ -15,6 +15,7 @@ from .poser import Poser
 from .purchase import Limb, Purchase
 
 UNMET_N = np.array([6, 6, 6, 3, 3, 3])  # an unbalanced force or moment that counts as 1
+LIFTED_M = 0.005  # a heel bears less above this, and nothing at twice as much
 GRIP_PRICE, SHIFT_PRICE = 1.2, 0.3
 
 
@@ -51,6 +52,8 @@ class Supports:
         self.forces_n = np.concatenate([o.forces_n * loads.get(k, 1) for k, o in offers.items()])
         places_m = np.concatenate([poser.at(limb, o.bearings_m) for limb, o in offers.items()])
         bodies = [poser.ends[limb] for limb, offer in offers.items() for _ in offer.prices]
+        on_floor = np.array([own.site is None for own in stance.values() for _ in own.offer.prices])
+        self.forces_n[on_floor] *= (2 - places_m[on_floor, 2:] / LIFTED_M).clip(0, 1)
         self.given = levers(poser.data, places_m, self.forces_n) * poser.moves[bodies]
         self.parts = dict(zip(offers, slices(o.prices for o in offers.values()), strict=True))
         self.prices = np.concatenate([offer.prices for offer in offers.values()])

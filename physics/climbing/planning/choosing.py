@@ -64,7 +64,7 @@ class Chooser:
         """Without `by_ratio`, the limbs take turns, and no posture is preferred for its ratio."""
         self.physique, self.postures, self.route, self.library = physique, postures, route, library
         self.poser, self.wall, self.by_ratio = postures.poser, postures.wall, by_ratio
-        self.random = np.random.default_rng(seed)
+        self.random, self.is_wandering = np.random.default_rng(seed), False
 
     def way(self, stance: Stance) -> Floats:
         hands_m = [stance[hand].place_m for hand in HANDS if hand in stance]
@@ -147,6 +147,8 @@ class Chooser:
             if limb.is_hand
             else STEPPING
         )
+        if self.is_wandering:
+            style = Variation(*self.random.normal(style, SPREAD))
         samples = [self.postures.find(start, places, limb, style)]
         while len(samples) < SAMPLED_POSTURES and all(
             p.is_strained or p.cost > EASY for p in samples

@@ -62,7 +62,7 @@ SHIFT_ASIDE_M, SHIFT_IN_M, LEAST_SHIFT_M = 0.2, 0.1, 0.02
 SHIFTED, ODDNESS_PRICE = {"pelvis": 14.0, "head": 7.0}, 0.1
 SWAY_M, WORST_SWAYED = 0.05, 6.0
 # Statics counts on less than the body has, so only the simulation can settle what lies between.
-SURE_UNMET, SURE_STRAIN, UNMET, STRAIN = 1.5, 1.0, 4.0, 1.6
+SURE_UNMET, SURE_STRAIN, UNMET, STRAIN = 1.5, 1.0, 5.0, 2.4
 MISS_M = 0.015
 
 

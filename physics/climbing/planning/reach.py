@@ -15,7 +15,7 @@ from .route import FIRST_M, SPAN_M, Route
 
 APART_M, CROSSING_M = 0.095, 0.12
 LEAST_GAIN_M, RETREAT_M = 0.07, 0.3
-STRETCH_M, STRIDE_M, FOOT_RISE_M = 2.25, 1.15, 0.62  # hand to foot, and foot to foot
+STRETCH_M, STRIDE_M, FOOT_RISE_M = 2.3, 1.15, 0.62  # hand to foot, and foot to foot
 CROUCH_M = (0.65, 1.05)  # a foot stays this far below the lower hand, and the higher
 GAINS_M = {"hand": 0.6, "foot": 0.45}  # a move earns no more for being longer than these
 WIDE_M, WIDE_SLACK_M = 0.48, 0.15  # between two hands, or two feet

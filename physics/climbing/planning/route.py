@@ -11,7 +11,7 @@ from ..sites import Site
 from ..wall import Wall
 
 SPAN_M = 1.15  # the furthest that one hand goes from the other
-FIRST_M = (0.95, 2.08)  # the heights that a hand takes from the floor
+FIRST_M = (0.95, 2.12)  # the heights that a hand takes from the floor
 AHEAD_M = 1.0
 
 

@@ -18,8 +18,9 @@ from .choosing import Chooser, Option
 from .postures import Variation
 
 # Each failure at a stance or after it makes it seem this much lower.
-SETBACK_M, INHERITED = 0.09, 0.5
-PATIENCE = 110  # turns of the search with no new best height
+SETBACK_M, INHERITED, LOOSE_SETBACKS = 0.09, 0.5, 1.2
+PATIENCE = 60  # turns of a round with no new best height
+ROUNDS, START_AGAIN_M = 4, 0.25
 MOST_DIVERGED = 3
 SETTLE_S, FEET_BELOW_M = 0.6, 1.3
 
@@ -65,15 +66,30 @@ class Search:
     def run(self, start: Moment) -> Work[Step]:
         """The last step: at rest on the goal, or else as near to it as the climber could rest."""
         first = self._step(None, None, np.empty((0, self.climber.model.nq)), start)
-        reached, least_m, waited = [first], first.to_go_m, 0
+        self.best, self.whole_m, reached, kept = first, first.to_go_m, [first], list[Step]()
+        for round_ in range(ROUNDS if self.backtracks else 1):
+            if rested := (yield from self._push_on(reached)):
+                return rested
+            kept += reached
+            # Go back down the best way, and start afresh with postures that are all sampled.
+            below_m = self.best.to_go_m + (1 + round_) * START_AGAIN_M
+            reached = [first, *(step for step in self.best.history[1:] if step.to_go_m > below_m)]
+            for step in reached:
+                step.limbs, step.options, step.rash = self.chooser.limbs(step.moment), [], []
+                step.setbacks = 0
+            self.seen, self.chooser.is_wandering = set(), True
+        highest = sorted(kept, key=lambda step: step.to_go_m)[:PATIENCE]
+        return next(filter(None, map(self.settled, highest)), first)
+
+    def _push_on(self, reached: list[Step]) -> Work[Step | None]:
+        """Until it rests on the goal, or gets no further. It adds to `reached`."""
+        least_m, waited = reached[-1].to_go_m, 0
         while waited < PATIENCE and not self.has_diverged:
-            waiting = [
-                step for step in (reached if self.backtracks else reached[-1:]) if step.is_open
-            ]
+            waiting = [step for step in reached[0 if self.backtracks else -1 :] if step.is_open]
             if not waiting:
                 break
             step = min(reversed(waiting), key=lambda step: step.to_go_m + SETBACK_M * step.setbacks)
-            done = max(1 - least_m / first.to_go_m, 0)
+            done = min(1 - self.best.to_go_m / self.whole_m, 1)
             yield done
             after = yield from stage(self._advance(step), done, done)
             waited += 1
@@ -83,12 +99,10 @@ class Search:
             if self.has_arrived(after.moment) and (rested := self.settled(after)):
                 return rested
             reached.append(after)
+            self.best = min(self.best, after, key=lambda step: step.to_go_m)
             if after.to_go_m < least_m - 0.01:
                 waited, least_m = 0, after.to_go_m
-        for step in sorted(reached, key=lambda step: step.to_go_m)[:PATIENCE]:
-            if rested := self.settled(step):
-                return rested
-        return first
+        return None
 
     @property
     def has_diverged(self) -> bool:
@@ -123,7 +137,7 @@ class Search:
                 continue
             self.tries += 1
             if after := self._taken(step, move, self.climber.attempt(step.moment, move)):
-                self.seen.add(stance)
+                self.seen |= set() if after.moment.is_loose else {stance}
             elif not self.backtracks:
                 step.limbs, step.options, step.rash = [], [], []
             elif not option.is_careful:
@@ -158,7 +172,9 @@ class Search:
         step = Step(
             before, move, positions, moment, float(np.mean(gaps_m)), self.chooser.limbs(moment)
         )
-        step.setbacks = INHERITED * before.setbacks if before else 0
+        step.setbacks = LOOSE_SETBACKS * moment.is_loose + (
+            INHERITED * before.setbacks if before else 0
+        )
         return step
 
     def _set_back(self, step: Step) -> None:
