@@ -96,7 +96,7 @@ def show_footprints(armature: bpy.types.Object) -> tuple[int, int]:
     record = extent and read_record(player.action, extent.frames[0], fps, armature=armature)
     if extent is None or record is None:
         raise FootfallError(
-            f"'{player.action.name}' was made before Footfall kept its footsteps. "
+            f"'{player.action.name}' is a climb, or was made before Footfall kept its footsteps. "
             "Generate the gait again."
         )
     collection = _collection(armature) or _add_collection(armature)

@@ -162,8 +162,8 @@ def _source(armature: bpy.types.Object, only_frames: tuple[int, int]) -> Source:
     extent = read_extent(action)
     if extent is None:
         raise FootfallError(
-            f"'{action.name}' was made before Footfall kept its footsteps, which a range has to "
-            f"join. {WHOLE} once."
+            f"'{action.name}' has no footsteps for a range to join: it is a climb, or was "
+            f"made before Footfall kept its footsteps. {WHOLE} once."
         )
     if action.use_cyclic:
         raise FootfallError(f"'{action.name}' is a loop, which is made whole. {WHOLE} instead.")

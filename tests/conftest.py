@@ -36,6 +36,12 @@ def hand() -> ModuleType:
     return _hand
 
 
+@pytest.fixture(scope="session")
+def measure_climb():
+    """Measures a keyed climb on the deformed skin."""
+    return _load(Path(__file__).parents[1] / "benchmarks" / "climb_measures.py").measure
+
+
 @pytest.fixture
 def scene() -> bpy.types.Scene:
     """A fresh, empty factory scene."""

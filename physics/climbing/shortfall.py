@@ -30,7 +30,10 @@ def shortfall(search: Search, last: Step, scale: float) -> str | None:
         return f"It stopped {place}. {_gap(route, scale)}"
     if highest is None:
         first = route.sites[int(route.firsts[0])].hold.name
-        return f"No hand could take hold from the floor. Try a jug in place of '{first}'."
+        return (
+            f"No hand could take '{first}', or any other, from the floor. The holds may be the "
+            "wrong size for its fingers, or its head or belly may keep it from the wall."
+        )
     lower_m = min(stance[foot].place_m[2] for foot in FEET)
     heights_m = route.places_m[:, 2]
     if not np.any(

@@ -34,7 +34,7 @@ MUSCLES = {
     "chest_bend": Muscle(-15, 20, 200, 1200),
     "chest_lean": Muscle(-15, 15, 150, 1200),
     "head_turn": Muscle(-65, 65, 15, 60),
-    "head_nod": Muscle(-55, 50, 30, 80),
+    "head_nod": Muscle(-55, 34, 30, 80),
     "shrug": Muscle(-5, 32, 150, 900),
     "arm_raise": Muscle(-135, 85, 120, 400),
     "arm_out": Muscle(-70, 72, 95, 400),

@@ -14,7 +14,7 @@ from ..body.physique import Physique
 from ..model import ROOT, build, hold_numbers
 from ..wall import Wall
 from .fingers import GRIP_GAIN, Fingers
-from .move import Move
+from .move import TICK_S, Move
 from .poser import Poser
 from .purchase import HANDS, Limb, Purchase
 from .rehearsal import rehearse
@@ -22,13 +22,14 @@ from .swing import Swing
 from .tracking import Tracker, anchored
 
 STATE = mujoco.mjtState.mjSTATE_INTEGRATION
-CREPT_M = 0.025
+CREPT_M, SNAGGED_M_S = 0.025, 1.4  # the second is a limb catching on something, or springing free
 SLIPPED_M, MISSED_M, FALLING_M, FASTEST_RAD_S = 0.036, 0.02, 0.15, 500.0
 
 
 class Moment(NamedTuple):
     state: Floats  # MuJoCo's
     pose: Floats  # (freedoms,) that the servos are tracking
+    speeds: Floats  # of that
     supports: Mapping[Limb, Purchase]
     anchors_m: Mapping[Limb, Floats]  # where the tracked pose has each
     newest: Limb | None  # which bears little weight yet
@@ -62,7 +63,7 @@ class Climber:
         mujoco.mj_resetData(self.model, self.data)
         self.data.qpos[self.dofs] = pose
         anchors_m = {limb: purchase.place_m for limb, purchase in supports.items()}
-        return Moment(self._state(), pose, supports, anchors_m, None)
+        return Moment(self._state(), pose, 0 * pose, supports, anchors_m, None)
 
     def resume(self, moment: Moment) -> None:
         mujoco.mj_setState(self.model, self.data, moment.state, STATE)
@@ -78,7 +79,12 @@ class Climber:
             else None
         )
         poses = rehearse(
-            self.poser, before.pose, anchored(before.supports, before.anchors_m), move, swing
+            self.poser,
+            before.pose,
+            before.speeds,
+            anchored(before.supports, before.anchors_m),
+            move,
+            swing,
         )
         if poses is None:
             return Attempt(np.empty((0, self.model.nq)), Mishap("blocked", limb))
@@ -95,12 +101,14 @@ class Climber:
             mishap = Mishap("missed", limb)
         astray_m = max(self._astray_m(*pair) for pair in tracker.supports.items())
         held = tracker.supports, tracker.anchors_m, limb, astray_m > CREPT_M
-        after = Moment(self._state(), tracker.pose, *held)
+        after = Moment(self._state(), tracker.pose, (poses[-1] - poses[-2]) / TICK_S, *held)
         return Attempt(np.array(positions), mishap or after)
 
     def _mishap(self, tracker: Tracker, onto: Purchase | None) -> Mishap | None:
         if not np.abs(self.data.qvel).max() < FASTEST_RAD_S:
             return Mishap("diverged")
+        if tracker.swing and tracker.jolt_m_s > SNAGGED_M_S:
+            return Mishap("blocked", tracker.swing.limb)
         for limb, purchase in tracker.supports.items():
             if self._astray_m(limb, purchase) > SLIPPED_M:
                 return Mishap("missed" if purchase is onto else "slipped", limb)

@@ -16,7 +16,7 @@ from .purchase import Limb, Purchase
 
 TICK_STEPS = 5
 TICK_S = TICK_STEPS * STEP_S
-CLOSE_S, PLANT_S = 0.26, 0.14
+CLOSE_S, PLANT_S, ONWARD_S = 0.26, 0.16, 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class Move:
     onto: Purchase | None
     release: Floats  # (freedoms,) the pose in which the limb lets go
     arrival: Floats  # and that in which it takes hold
+    onward: Floats  # and that with its weight on the new hold, which the next move takes over from
     shift_s: float
     swing_s: float
 
@@ -41,16 +42,15 @@ class Move:
     def ramp(self, start_s: float, end_s: float) -> Floats:
         return smoothstep((self.times_s - start_s) / (end_s - start_s))
 
-    def poses(self, start: Floats) -> Floats:
-        """(ticks, freedoms). The body does not stop as the limb lets go, if it is going on."""
-        knots = np.array([0, self.shift_s, self.landed_s + 0.06])
-        before, after = (
-            np.diff([start, self.release, self.arrival], axis=0) / np.diff(knots)[:, None]
-        )
+    def poses(self, start: Floats, speeds: Floats) -> Floats:
+        """(ticks, freedoms). The body does not stop at a key pose, if it is going on the same way."""
+        knots = np.array([0, self.shift_s, self.landed_s, self.landed_s + ONWARD_S])
+        values = np.array([start, self.release, self.arrival, self.onward])
+        chords = np.diff(values, axis=0) / np.diff(knots)[:, None]
+        before, after = chords[:-1], chords[1:]
         through = 2 * (before * after).clip(0) / np.where(before * after > 0, before + after, 1)
-        values = np.array([start, self.release, self.arrival])
         return hermite.evaluate(
-            knots, values, np.array([0 * start, through, 0 * start]), self.times_s
+            knots, values, np.array([speeds, *through, 0 * start]), self.times_s
         )
 
 

@@ -29,10 +29,15 @@ def firmness(poser: Poser) -> Floats:
 
 
 def rehearse(
-    poser: Poser, start: Floats, goals: Mapping[Limb, Goal], move: Move, swing: Swing | None
+    poser: Poser,
+    start: Floats,
+    speeds: Floats,
+    goals: Mapping[Limb, Goal],
+    move: Move,
+    swing: Swing | None,
 ) -> Floats | None:
     """(ticks, freedoms), or None if the wall or the body is in the way."""
-    wishes, count = move.poses(start), len(move.times_s)
+    wishes, count = move.poses(start, speeds), len(move.times_s)
     if swing and not swing.left:
         arc = np.sin(np.pi * (move.times_s / move.landed_s).clip(max=1)) ** 2
         wishes[:, poser.joints[f"elbow.{swing.limb.side}"]] += FOLD_RAD * arc

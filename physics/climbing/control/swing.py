@@ -17,8 +17,8 @@ from .purchase import Limb, Purchase
 
 OPEN_S, FIRST_LOAD = 0.16, 0.3
 LOOSE_FIRMNESS, SHY_M = 20.0, 0.1
-# A hanging hand comes up by this place, from its shoulder, so as to pass the wall.
-RAISED_VIA_M = np.array([0, -0.23, -0.25])
+# A hanging hand comes up by this place from its shoulder, and nears its hold with more room.
+RAISED_VIA_M, HANGING_ROOM = np.array([0, -0.21, -0.25]), 1.8
 
 
 class Swing:
@@ -44,7 +44,7 @@ class Swing:
     def _path_m(self, start_m: Floats, off_m: Floats) -> Floats:
         """(ticks, 3): a Hermite spline that backs off one hold, and comes down onto the next."""
         end_m, move = self.onto.place_m, self.move
-        near_m = end_m + self.onto.approach_m
+        near_m = end_m + self.onto.approach_m * (1 if self.left else HANGING_ROOM)
         # The first corner is rounded off towards the second, and stays as far from the wall.
         off_m = off_m + (near_m - off_m) * min(0.03 / math.dist(near_m, off_m), 0.2)
         # The last of the way is steeper, or a toe would touch and stick before it is home.

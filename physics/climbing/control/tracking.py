@@ -41,7 +41,9 @@ class Tracker:
     ) -> None:
         self.climber, self.swing, self.poses, self.newest = climber, swing, poses, before.newest
         self.supports, self.anchors_m = dict(before.supports), dict(before.anchors_m)
-        whole = np.vstack([before.pose, before.pose, poses, poses[-1]])
+        whole = np.vstack(
+            [before.pose - TICK_S * before.speeds, before.pose, poses, 2 * poses[-1] - poses[-2]]
+        )
         self.steps = np.diff(whole[1:-1], axis=0)
         self.accelerations = (np.diff(whole[1:], 2, axis=0) + np.diff(whole[:-1], 2, axis=0)) / (
             2 * TICK_S**2
@@ -52,6 +54,8 @@ class Tracker:
             2 * firmness(climber.poser),
         )
         self.forces_n: dict[Limb, Floats] = {}
+        self.sag_m: Floats | None = None
+        self.jolt_m_s = 0.0  # how much faster or slower the moving limb goes than it should
         self.loading = FIRST_LOAD + (1 - FIRST_LOAD) * move.ramp(0, LOAD_S)
 
     def control(self, tick: int) -> Floats:
@@ -103,10 +107,10 @@ class Tracker:
     def _aimed(self, swing: Swing, tick: int) -> Goal:
         """The body sags and sways, so the tracked pose aims off by as much."""
         goal, limb = swing.goal(tick, loose=0), swing.limb
+        sag_m = self.climber.poser.at(limb, goal.bearing_m) - self.climber.at(limb, goal.bearing_m)
+        self.jolt_m_s = 0.0 if self.sag_m is None else math.dist(sag_m, self.sag_m) / TICK_S
+        self.sag_m = sag_m
         if swing.taking[tick] < 0.5:
-            sag_m = self.climber.poser.at(limb, goal.bearing_m) - self.climber.at(
-                limb, goal.bearing_m
-            )
             change_m = HOME_IN * swing.leaving[tick] * (sag_m - self.aim_off_m)
             self.aim_off_m = (self.aim_off_m + change_m).clip(-MOST_AIM_OFF_M, MOST_AIM_OFF_M)
         self.anchors_m[limb] = goal.place_m + self.aim_off_m

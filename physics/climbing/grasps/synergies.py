@@ -12,7 +12,7 @@ from ....rigs.arrays import Floats
 from ....rigs.hands import Hand
 
 # For the thumb and then a finger, in degrees: the sway, the base and two hinges.
-HALF_CRIMP = np.radians([(30, -32, 15, 15), (0, 40, 55, 30)])
+HALF_CRIMP = np.radians([(30, -32, 26, 36), (0, 40, 55, 30)])
 SYNERGIES = np.radians(
     [
         [(0, 4, 10, 14), (0, 28, 32, 24)],  # from an open hand to a closed one

@@ -38,7 +38,8 @@ SURENESS, ALIGNED_WORTH = 5.0, 1.5
 REACHING, STEPPING, SPREAD = Variation(0, -0.45, -0.3), Variation(0, 0, 1), (0.07, 0.3, 0.5)
 EASY = 1.8  # a posture that costs no more is taken at once
 RELEASES = ((0.3, 1.5), (0.3, 0.3), (0.0, 0.0))  # how far along, and how firmly kept to that
-UNEVEN, CAREFUL = (0.9, 1.15), 1.35  # multiples of a move's time
+LEAN_M, ONWARD_NEAR = 0.03, 0.9
+UNEVEN, CAREFUL = (0.85, 1.2), 1.35  # multiples of a move's time
 
 
 class Option(NamedTuple):
@@ -135,9 +136,14 @@ class Chooser:
         reach_m = math.dist(self.poser.at(limb, onto.bearing_m), onto.place_m)
         times_s = pace_s(limb, reach_m, moment.pose, release, arrival)
         times_s *= self.random.uniform(*UNEVEN, 2) * (CAREFUL if option.is_careful else 1)
-        return Move(
-            limb, onto, release, arrival, *times_s * (1, 1 if limb in moment.supports else CAREFUL)
+        times_s[1] *= 1 if limb in moment.supports else CAREFUL
+        places, onto_it = (
+            {**moment.supports, limb: onto},
+            Variation(SIDES[limb.side] * LEAN_M, 0, 0.3),
         )
+        onward, _, is_strained = self.postures.find(arrival, places, None, onto_it, ONWARD_NEAR)
+        onward = arrival if is_strained or option.is_careful else onward
+        return Move(limb, onto, release, arrival, onward, *times_s)
 
     def _arrival(self, start: Floats, places: Stance, limb: Limb) -> Posture:
         """Feet go up under long arms. The legs then push, and a hand reaches with its own hip

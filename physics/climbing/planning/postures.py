@@ -30,10 +30,10 @@ ON_THE_WALL = {
     "arm_raise": (10, 0.15),
     "arm_out": (5, 0.6),
     "arm_inward": (10, 0.7),
-    "elbow": (35, 0.75),
+    "elbow": (28, 0.85),
     "pronate": (70, 0.2),
-    "wrist_flex": (-10, 0.8),
-    "wrist_thumbward": (0, 1.0),
+    "wrist_flex": (-10, 1.2),
+    "wrist_thumbward": (0, 1.8),
     "hip_flex": (35, 0.4),
     "hip_out": (22, 0.4),
     "hip_turnout": (30, 0.7),
@@ -41,7 +41,7 @@ ON_THE_WALL = {
     "ankle_point": (0, 0.6),
     "ankle_roll": (0, 1.0),
 }
-CROUCH_DEG = {"knee": 50, "hip_flex": 35, "hip_out": 12, "elbow": -35, "waist_bend": 5}
+CROUCH_DEG = {"knee": 50, "hip_flex": 35, "hip_out": 12, "elbow": -35}
 HANGING_ARM = {
     "shrug": 0,
     "arm_raise": -81,
@@ -54,7 +54,7 @@ HANGING_ARM = {
 }
 ROOT_FIRMNESS = (0, 0, 0, 2.5, 3.0, 3.0)
 HIPS_OUT_M, HIPS_FIRMNESS, CHEST_OUT_M, OVER_FEET_FIRMNESS = 0.18, 9.0, 0.32, 7.0
-STAYING_FIRMNESS, BALANCE = 7.0, 0.3
+STAYING_FIRMNESS, BALANCE, ROCK_M = 7.0, 0.3, 0.3
 FOOT_SHARE, HAND_SHARE = 1.0, 0.45  # of the say in where the hips go sideways
 SPARE_RAD = math.radians(5)  # at each limit, left for the controller
 # The trunk may shift this far sideways and to the wall, where statics finds that easier.
@@ -120,7 +120,9 @@ class Postures:
         """With every limb in its place, but no weight on `free`. `near` holds it to `start`."""
         supports = {limb: purchase for limb, purchase in places.items() if limb != free}
         wish = self._wish(places, supports, variation)
-        if variation.crouch > 0:  # it does not sink to sit low, but it does not rise either
+        if (
+            free and variation.crouch > 0
+        ):  # it does not sink to sit low, but it does not rise either
             stay = Lean("pelvis", Z, start[2], STAYING_FIRMNESS * variation.crouch)
             wish = wish._replace(leans=[*wish.leans, stay])
         if near:
@@ -175,7 +177,14 @@ class Postures:
         pose[3] += variation.turn_rad
         pose += variation.crouch * self.crouch
         self._hang_arms(pose, firmness, places)
-        says = [HAND_SHARE if limb.is_hand else FOOT_SHARE for limb in supports]
+        # The hips rock over the higher foot, which is the one that can push.
+        feet_m = np.mean([supports[foot].place_m[2] for foot in FEET if foot in supports])
+        says = [
+            HAND_SHARE
+            if limb.is_hand
+            else FOOT_SHARE * math.exp((own.place_m[2] - feet_m) / ROCK_M)
+            for limb, own in supports.items()
+        ]
         middle_m = np.average([p.place_m for p in supports.values()], axis=0, weights=says)
         leans = [
             Lean("pelvis", self.left, middle_m @ self.left + variation.aside_m, OVER_FEET_FIRMNESS)

@@ -116,10 +116,10 @@ class Search:
     def settled(self, step: Step) -> Step | None:
         moment = step.moment
         pose, cost, _ = self.chooser.postures.find(
-            moment.pose, moment.supports, None, Variation(), 0.8
+            moment.pose, moment.supports, None, Variation(crouch=0.6), 0.5
         )
         pose = pose if math.isfinite(cost) else moment.pose
-        move = Move(None, None, (moment.pose + pose) / 2, pose, SETTLE_S, SETTLE_S)
+        move = Move(None, None, (moment.pose + pose) / 2, pose, pose, SETTLE_S, SETTLE_S)
         return self._taken(step, move, self.climber.attempt(moment, move))
 
     def _advance(self, step: Step) -> Work[Step | None]:
