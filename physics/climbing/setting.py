@@ -19,7 +19,7 @@ TOP_BELOW_M, TOP_WIDTH_M, TOP_CLEAR_M = 0.2, 0.44, 0.3
 SHARES = (0.4, 0.2, 0.25, 0.15)  # of each shape
 ROLL_RAD_PER_M = 2.0  # of jitter
 # The face is this far ahead of the character, at about the height of the eyes.
-AHEAD_M, EYES_M = 0.43, 1.45
+AHEAD_M, EYES_M = 0.46, 1.45
 
 
 class Placed(NamedTuple):

@@ -19,7 +19,7 @@ from .swing import Swing
 EVERY, SMOOTH_TICKS = 3, 6.0
 ROOT_FIRMNESS, BACK_FIRMNESS, LIMB_FIRMNESS = (25, 20, 25, 6, 6, 6), 4.0, 1.4
 LAG = 0.6  # the share of a departure from the key poses that lasts to the next solve
-FOLD_RAD = 1.4  # of an elbow, as a hanging arm comes up
+FOLD_RAD, ACROSS_RAD = 1.75, 0.75
 DEEPEST_M = 0.025
 
 
@@ -39,8 +39,7 @@ def rehearse(
     """(ticks, freedoms), or None if the wall or the body is in the way."""
     wishes, count = move.poses(start, speeds), len(move.times_s)
     if swing and not swing.left:
-        arc = np.sin(np.pi * (move.times_s / move.landed_s).clip(max=1)) ** 2
-        wishes[:, poser.joints[f"elbow.{swing.limb.side}"]] += FOLD_RAD * arc
+        _fold_on_the_way_up(poser, move, swing.limb.side, wishes)
     gaze, firm = Gaze(poser, start, move.onto.place_m if move.onto else None), firmness(poser)
     ticks = np.r_[np.arange(EVERY - 1, count - 1, EVERY), count - 1]
     departures, departure = [0 * start], 0 * start
@@ -64,3 +63,15 @@ def rehearse(
     poses = wishes + spread[1:]
     poses[:, ROOT:] = poses[:, ROOT:].clip(poser.least[ROOT:], poser.most[ROOT:])
     return poses
+
+
+def _fold_on_the_way_up(poser: Poser, move: Move, side: str, wishes: Floats) -> None:
+    """A hanging arm is too long to swing past the wall. It folds across the chest, then rises."""
+    elbow, inward, raised = (
+        poser.joints[f"{j}.{side}"] for j in ("elbow", "arm_inward", "arm_raise")
+    )
+    done = (move.times_s / move.landed_s).clip(max=1)
+    wishes[:, elbow] += FOLD_RAD * np.sin(np.pi * done) ** 2
+    wishes[:, inward] += ACROSS_RAD * np.sin(np.pi * (1.3 * done).clip(max=1)) ** 2
+    late = move.ramp(0.38 * move.landed_s, move.landed_s)
+    wishes[:, raised] = wishes[0, raised] + late * (wishes[:, raised] - wishes[0, raised])

@@ -13,7 +13,8 @@ from ..sites import Site
 from ..wall import Wall
 from .route import FIRST_M, SPAN_M, Route
 
-APART_M, CROSSING_M = 0.095, 0.12
+APART_M = 0.095
+NARROWEST_M = {"hand": -0.12, "foot": 0.1}  # hands may cross a little, and legs may not
 LEAST_GAIN_M, RETREAT_M = 0.07, 0.3
 STRETCH_M, STRIDE_M, FOOT_RISE_M = 2.3, 1.15, 0.62  # hand to foot, and foot to foot
 CROUCH_M = (0.65, 1.05)  # a foot stays this far below the lower hand, and the higher
@@ -38,7 +39,7 @@ def in_reach(route: Route, wall: Wall, stance: Stance, limb: Limb, way: Floats) 
     outward = SIDES[limb.side] * wall.axes[0]
     if limb.other in at:
         wide_m = (places_m - at[limb.other]) @ outward
-        fits &= (wide_m > -CROSSING_M) & (
+        fits &= (wide_m > NARROWEST_M[limb.end]) & (
             apart_m[limb.other] < (SPAN_M if limb.is_hand else STRIDE_M)
         )
     else:

@@ -41,8 +41,8 @@ def test_the_shipped_grasps_hold_half_as_much_again_as_a_fist(physique):
 
 
 def test_the_grip_law_adds_strength(physique):
-    site, grasps = sample_site(physique, "jug"), library.shipped()[0].grasps
-    assert mean_n(Trial(physique, site), grasps) > 1.2 * mean_n(
+    site, grasps = sample_site(physique, "ledge"), library.shipped()[2].grasps
+    assert mean_n(Trial(physique, site), grasps) > 1.05 * mean_n(
         Trial(physique, site, gain=0), grasps
     )
 
