@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import mujoco
 import numpy as np
 
+from ...errors import FootfallError
 from ...rigs.arrays import Floats
 from ...rigs.rotations import X, Y, Z, from_matrix
 from .body.links import Group, Link
 from .wall import Wall
 
-Model = Data = Any  # MuJoCo's have no types
+Model: TypeAlias = Any  # MuJoCo's have no types
+Data: TypeAlias = Any
 STEP_S = 0.004
 ROOT = 6  # freedoms: three slides, and then turns about Z, X and Y
 SKIN_FRICTION, SOLE_FRICTION, CLOTH_FRICTION = 1.0, 1.3, 0.3
@@ -56,7 +58,13 @@ def build(links: Sequence[Link], wall: Wall, *, floor: bool = True, margin_m: fl
     # Motor i then drives freedom ROOT + i.
     order = [joint.get("name") for joint in world.iter("joint")]
     motors[:] = sorted(motors, key=lambda motor: order.index(motor.get("joint")))
-    return mujoco.MjModel.from_xml_string(tostring(root, encoding="unicode"))
+    try:
+        return mujoco.MjModel.from_xml_string(tostring(root, encoding="unicode"))
+    except ValueError as error:
+        raise FootfallError(
+            f"MuJoCo cannot simulate this character and wall: {' '.join(str(error).split())}. "
+            "Look for bones of no length, and for holds that are nearly flat."
+        ) from None
 
 
 def hold_numbers(wall: Wall, *, floor: bool = True) -> list[int]:
@@ -109,7 +117,7 @@ def _shapes(body: Element, link: Link, margin_m: float) -> None:
         )
 
 
-def _add(parent: Element, tag: str, **values: str | float | Iterable[float] | Floats) -> Element:
+def _add(parent: Element, tag: str, **values: Any) -> Element:
     def text(value: Any) -> str:
         return value if isinstance(value, str) else " ".join(f"{x:.9g}" for x in np.ravel(value))
 

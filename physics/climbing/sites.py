@@ -15,7 +15,8 @@ from ...rigs.rotations import Y, Z
 from .model import Model, hold_numbers
 from .wall import Hold, Wall
 
-HAND_WIDTH_M, END_M, MOST_SITES = 0.105, 0.075, 24
+HAND_WIDTH_M, END_M = 0.105, 0.075
+MOST_SITES = 1600  # on the whole wall, since the route compares every pair
 SHALLOWEST_M, DEEPEST_M = 0.012, 0.13  # fingers and toes use no more of a shelf than the second
 MOST_ROLL_RAD = math.radians(35)
 TOE_ROOM_M, TREAD_SLACK_M = 0.033, 0.012
@@ -26,13 +27,13 @@ DOWN_AT_M, IN_AT_M = np.linspace(0.004, 0.06, 6), np.linspace(0.004, 0.07, 5)
 
 class Prober:
     def __init__(self, model: Model, wall: Wall) -> None:
-        self.model, self.data, self.numbers = model, mujoco.MjData(model), hold_numbers(wall)
+        self.model, self.data = model, mujoco.MjData(model)
+        self.firsts = np.searchsorted(hold_numbers(wall), np.arange(len(wall.holds) + 1)).tolist()
         mujoco.mj_kinematics(model, self.data)
 
     def distance_m(self, hold: int, start_m: Floats, way: Floats) -> float:
         """To the hold, or infinity."""
-        first, way = self.numbers.index(hold), np.ascontiguousarray(way)
-        shapes = range(first, first + self.numbers.count(hold))
+        shapes, way = range(*self.firsts[hold : hold + 2]), np.ascontiguousarray(way)
         found = (mujoco.mj_rayMesh(self.model, self.data, s, start_m, way) for s in shapes)
         return min((distance for distance in found if distance >= 0), default=math.inf)
 
@@ -53,8 +54,8 @@ class Site:
     @cached_property
     def profile_m(self) -> Floats:
         """(stations, rays), from the climber's right to left."""
-        rays = [((-back, RAY_M / 2), -Z) for back in DOWN_AT_M]
-        rays += [((RAY_M / 2, -down), -Y) for down in IN_AT_M]
+        rays = [((-back, RAY_M / 2), -Z) for back in DOWN_AT_M.tolist()]
+        rays += [((RAY_M / 2, -down), -Y) for down in IN_AT_M.tolist()]
         distances_m = [
             self.prober.distance_m(self.number, self.edge_m + (x, *at) @ self.axes, way @ self.axes)
             for x in STATIONS_M
@@ -76,7 +77,7 @@ def find_sites(prober: Prober, wall: Wall, number: int, *, fewest: int = 1) -> I
     if high[1] < SHALLOWEST_M:
         return
     span_m = max(high[0] - low[0] - 2 * END_M, 0)
-    count = int(np.clip(1 + span_m // HAND_WIDTH_M, fewest, MOST_SITES))
+    count = int(np.clip(1 + span_m // HAND_WIDTH_M, fewest, MOST_SITES // len(wall.holds)))
     span_m = max(span_m, (count - 1) * HAND_WIDTH_M) * (count > 1)
     for x in (low[0] + high[0] + np.linspace(-span_m, span_m, count)) / 2:
         outs_m = np.linspace(max(high[1] - DEEPEST_M, 0.004), high[1] - 0.002, 24)

@@ -132,7 +132,7 @@ def _arm(
         scale * rig.skeleton.head(roles[r]) for r in ("upper", "lower", "hand")
     )
     upper, lower = unit(elbow - shoulder), unit(wrist - elbow)
-    hinge = np.cross(upper, lower)
+    hinge: Floats = np.cross(upper, lower)
     if np.linalg.norm(hinge) < PLAINLY_BENT:
         hinge = np.cross(upper, 0.2 * Z * max(-upper[1], 0) - Y)
     out = math.radians(ARM_OUT_DEG)

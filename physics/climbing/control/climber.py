@@ -72,28 +72,22 @@ class Climber:
     def attempt(self, before: Moment, move: Move) -> Attempt:
         """It stops at the first mishap."""
         self.poser.place(before.pose)
-        limb, onto, positions = move.limb, move.onto, list[Floats]()
-        swing = (
-            Swing(self.poser, move, limb, before.supports.get(limb), onto)
-            if limb and onto
-            else None
-        )
-        poses = rehearse(
-            self.poser,
-            before.pose,
-            before.speeds,
-            anchored(before.supports, before.anchors_m),
-            move,
-            swing,
-        )
+        limb, onto, positions, swing = move.limb, move.onto, list[Floats](), None
+        if limb and onto:
+            swing = Swing(self.poser, move, limb, before.supports.get(limb), onto)
+        goals = anchored(before.supports, before.anchors_m)
+        poses = rehearse(self.poser, before.pose, before.speeds, goals, move, swing)
         if poses is None:
             return Attempt(np.empty((0, self.model.nq)), Mishap("blocked", limb))
         self.resume(before)
         tracker, mishap = Tracker(self, before, move, swing, poses), None
         for tick in range(len(poses)):
-            for targets in tracker.control(tick):
-                self.data.ctrl[self.motors] = targets
-                mujoco.mj_step(self.model, self.data)
+            try:
+                for targets in tracker.control(tick):
+                    self.data.ctrl[self.motors] = targets
+                    mujoco.mj_step(self.model, self.data)
+            except mujoco.FatalError:
+                return Attempt(np.array(positions), Mishap("diverged"))
             positions.append(self.data.qpos.copy())
             if mishap := self._mishap(tracker, onto):
                 break

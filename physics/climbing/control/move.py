@@ -43,7 +43,7 @@ class Move:
         return smoothstep((self.times_s - start_s) / (end_s - start_s))
 
     def poses(self, start: Floats, speeds: Floats) -> Floats:
-        """(ticks, freedoms). The body does not stop at a key pose, if it is going on the same way."""
+        """(ticks, freedoms). The body does not stop at a key pose if it is going on that way."""
         knots = np.array([0, self.shift_s, self.landed_s, self.landed_s + ONWARD_S])
         values = np.array([start, self.release, self.arrival, self.onward])
         chords = np.diff(values, axis=0) / np.diff(knots)[:, None]

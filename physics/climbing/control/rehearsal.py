@@ -55,7 +55,9 @@ def rehearse(
         if poser.depth_m(now) > DEEPEST_M:
             return None
     values, knots = np.array(departures), np.r_[-1, ticks].astype(float)
-    spread = hermite.evaluate(knots, values, np.gradient(values, knots, axis=0), np.arange(count))
+    spread = hermite.evaluate(
+        knots, values, np.gradient(values, knots, axis=0), np.arange(0.0, count)
+    )
     # The blur sees the stillness before the move, so that the move eases out of it.
     spread = blur(np.vstack([0 * start, spread]), SMOOTH_TICKS)
     spread[:, :ROOT] = blur(spread[:, :ROOT], 2 * SMOOTH_TICKS)

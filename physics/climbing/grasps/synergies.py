@@ -37,7 +37,7 @@ def preshaped(angles: Floats) -> Floats:
 
 def for_hand(hand: Hand, angles: Floats) -> Floats:
     """(fingers, 4). A finger with a bone too few bends further at the joint that it has."""
-    found = np.where(hand.thumbs[:, None], *angles)
+    found = np.where(hand.thumbs[:, None], angles[0], angles[1])
     short = np.array([len(finger.bones) == 2 for finger in hand.fingers])
     found[short, 2] += found[short, 3] / 2
     return found

@@ -107,7 +107,7 @@ class Chooser:
                 self.poser.place(pose)
                 worth += RATIO_WORTH * math.log(ratio(self.poser, limb, onto.bearing_m, way))
             if limb.is_hand:
-                worth -= WEAK_N / max(np.linalg.norm(onto.offer.forces_n[:2], axis=1).mean(), 1)
+                worth -= WEAK_N / np.linalg.norm(onto.offer.forces_n[:2], axis=1).mean().clip(1)
             found.append(Option(worth - cost, limb, onto, pose, is_strained or not gains))
             if len(found) == SAMPLED_SITES:
                 break
@@ -119,7 +119,7 @@ class Chooser:
         releases = []
         # It is best to let go on the way to the next posture, and else wherever is steadiest.
         for along, near in RELEASES[option.is_careful :]:
-            start = moment.pose + along * (arrival - moment.pose)
+            start: Floats = moment.pose + along * (arrival - moment.pose)
             if limb not in moment.supports:
                 start = self.postures.seeded(start, limb, moment.pose)
             releases.append(

@@ -54,7 +54,8 @@ HANGING_ARM = {
 }
 ROOT_FIRMNESS = (0, 0, 0, 2.5, 3.0, 3.0)
 HIPS_OUT_M, HIPS_FIRMNESS, CHEST_OUT_M, OVER_FEET_FIRMNESS = 0.18, 9.0, 0.32, 7.0
-STAYING_FIRMNESS, BALANCE, ROCK_M = 7.0, 0.3, 0.3
+STAYING_FIRMNESS, FLOOR_FIRMNESS = 7.0, 8.0
+BALANCE, ROCK_M = 0.3, 0.3  # from ankle to toe; and how much higher a foot has e times the say
 FOOT_SHARE, HAND_SHARE = 1.0, 0.45  # of the say in where the hips go sideways
 SPARE_RAD = math.radians(5)  # at each limit, left for the controller
 # The trunk may shift this far sideways and to the wall, where statics finds that easier.
@@ -96,7 +97,8 @@ class Postures:
         self.knees = [poser.joints[f"knee.{side}"] for side in SIDES]
 
     def standing(self, hips_m: Floats, supports: Mapping[Limb, Purchase]) -> Floats:
-        pose, firmness = np.zeros(len(self.usual)), np.full(len(self.usual), 3.0)
+        pose: Floats = np.zeros(len(self.usual))
+        firmness = np.full(len(pose), 3.0)
         pose[:3], pose[self.knees], firmness[2] = hips_m, 0.1, 0
         self._hang_arms(pose, firmness, supports)
         poser, goals, toes_m = self.poser, _goals(supports), supports[FEET[0]].place_m
@@ -196,14 +198,8 @@ class Postures:
         if on_floor:
             toes_m = np.mean([supports[foot].place_m for foot in on_floor], axis=0)
             pose[4] = 0
-            leans.append(
-                Lean(
-                    "pelvis",
-                    self.level,
-                    toes_m @ self.level + self.behind_toes_m,
-                    8.0 * len(on_floor) ** 2,
-                )
-            )
+            over_m = float(toes_m @ self.level) + self.behind_toes_m
+            leans.append(Lean("pelvis", self.level, over_m, FLOOR_FIRMNESS * len(on_floor) ** 2))
         else:
             face_m = float(self.wall.point_m @ out)
             leans.append(Lean("pelvis", out, face_m + HIPS_OUT_M, HIPS_FIRMNESS))

@@ -28,7 +28,9 @@ class Route:
         self.has_top = bool(reached[self.numbers == top].any())
         highest = int(np.where(reached, heights_m, -np.inf).argmax())
         self.goal = top if self.has_top else int(self.numbers[highest])
-        self.beyond = np.flatnonzero(~reached & (heights_m > heights_m[highest]))
+        self.beyond = np.flatnonzero(
+            ~reached & ((heights_m > heights_m[highest]) | (self.numbers == top))
+        )
         self.costs, self.onward = self._costs(np.flatnonzero(self.numbers == self.goal))
 
     def _costs(self, ends: np.ndarray) -> tuple[Floats, np.ndarray]:

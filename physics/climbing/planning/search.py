@@ -78,8 +78,11 @@ class Search:
                 step.limbs, step.options, step.rash = self.chooser.limbs(step.moment), [], []
                 step.setbacks = 0
             self.seen, self.chooser.is_wandering = set(), True
-        highest = sorted(kept, key=lambda step: step.to_go_m)[:PATIENCE]
-        return next(filter(None, map(self.settled, highest)), first)
+        for step in sorted(kept, key=lambda step: step.to_go_m)[:PATIENCE]:
+            if rested := self.settled(step):
+                return rested
+            yield 1.0
+        return first
 
     def _push_on(self, reached: list[Step]) -> Work[Step | None]:
         """Until it rests on the goal, or gets no further. It adds to `reached`."""
