@@ -59,21 +59,19 @@ def rows(file: str | None) -> Iterator[Row]:
     api.climb(character(file), api.add_wall())  # so that this hand's grasps are in the database
     ratios, measures = [], []
     for overhang_deg, count, allowed in WALLS:
-        untopped = 0
+        own = []
         for seed in range(count):
             armature, holds = character(file), api.add_wall(overhang_deg=overhang_deg, seed=seed)
             began_s = time.perf_counter()
             result = api.climb(armature, holds)
             spent_s, (first, last) = time.perf_counter() - began_s, result.frames
-            untopped += not result.reached_top
             if result.reached_top:
-                ratios.append(spent_s / ((last - first) / FPS))
+                own.append(spent_s / ((last - first) / FPS))
                 measures.append(measure(armature, holds, result, MEASURED_EVERY))
-        yield Row(
-            f"Not topped, of {count} walls that overhang {overhang_deg} degrees", untopped, allowed
-        )
-    yield Row("Planning, simulating and keying / the climb's time, mean", np.mean(ratios), 1)
-    yield Row("The same, at worst", max(ratios), 1)
+        yield Row(f"Not topped, of {count} that overhang {overhang_deg}", count - len(own), allowed)
+        yield Row("Planning, simulating and keying / the climb's time, mean", np.mean(own), 1)
+        yield Row("The same, at worst", max(own), 1)
+        ratios += own
     yield Row("Bare stepping of the same model / the time simulated", bare)
     yield Row("A climb / bare stepping for as long, mean", np.mean(ratios) / bare)
     worst = Measures(*1000 * np.max(measures, axis=0))

@@ -17,6 +17,7 @@ HEIGHTS_M, MOST_JITTER_M = (2.0, 20.0), 0.15
 COLUMN_M, RISE_M, LOWEST_M = 0.24, 0.21, 0.36
 TOP_BELOW_M, TOP_WIDTH_M, TOP_CLEAR_M = 0.2, 0.44, 0.3
 SHARES = (0.4, 0.2, 0.25, 0.15)  # of each shape
+SLOPERS_APART = 3  # holds, since two hands on slopers can seldom go on
 ROLL_RAD_PER_M = 2.0  # of jitter
 # The face is this far ahead of the character, at about the height of the eyes.
 AHEAD_M, EYES_M = 0.46, 1.45
@@ -52,9 +53,11 @@ def set_route(height_m: float, jitter_m: float, overhang_deg: float, seed: int) 
     tilt, length_m = about(X, -lean), height_m / math.cos(lean)
     top_m = length_m - TOP_BELOW_M
     count = round((top_m - TOP_CLEAR_M - LOWEST_M) / RISE_M) + 1
-    holds = []
+    holds: list[Placed] = []
     for number, up_m in enumerate(np.linspace(LOWEST_M, top_m - TOP_CLEAR_M, count)):
         shape = SHAPES[random.choice(len(SHAPES), p=SHARES)]
+        if shape == "sloper" and any(hold.shape == shape for hold in holds[-SLOPERS_APART:]):
+            shape = "jug"
         aside_m, above_m, roll = random.uniform(-jitter_m, jitter_m, 3)
         place_m = np.array([(-1) ** number * COLUMN_M + aside_m, 0, up_m + above_m])
         turn = multiply(tilt, about(Y, ROLL_RAD_PER_M * roll))
