@@ -59,7 +59,7 @@ def climb(
     keys_per_frame: int = 1,
     new_action: bool = False,
 ) -> ClimbResult:
-    """Plan, simulate and key a climb from the floor to the highest hold. See docs/api.md."""
+    """Plan, simulate and key a climb from the floor to the highest hold. See docs/climbing.md."""
     return finish(climb_steps(**locals()))
 
 

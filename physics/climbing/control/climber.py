@@ -106,9 +106,8 @@ class Climber:
         for limb, purchase in tracker.supports.items():
             if self._astray_m(limb, purchase) > SLIPPED_M:
                 return Mishap("missed" if purchase is onto else "slipped", limb)
-        return (
-            Mishap("fell") if math.dist(self.data.qpos[:3], tracker.pose[:3]) > FALLING_M else None
-        )
+        is_falling = math.dist(self.data.qpos[:3], tracker.pose[:3]) > FALLING_M
+        return Mishap("fell") if is_falling else None
 
     def at(self, limb: Limb, bearing_m: Floats) -> Floats:
         body = self.ends[limb]

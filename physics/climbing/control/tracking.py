@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # The virtual force that brings the pelvis back to its path, for each metre or radian.
 RETURN_N = np.array([1200, 1200, 1200, 60, 100, 100])
-RETURN_S = 0.1
+RETURN_S = 0.1  # its damping, over its stiffness
 FOLLOW, HOME_IN = 0.08, 0.22  # shares for each tick
 SEATING, MOST_AIM_OFF_M = 0.45, 0.06
 STEP_SHARES = np.arange(1, TICK_STEPS + 1)[:, None] / TICK_STEPS
@@ -45,14 +45,10 @@ class Tracker:
             [before.pose - TICK_S * before.speeds, before.pose, poses, 2 * poses[-1] - poses[-2]]
         )
         self.steps = np.diff(whole[1:-1], axis=0)
-        self.accelerations = (np.diff(whole[1:], 2, axis=0) + np.diff(whole[:-1], 2, axis=0)) / (
-            2 * TICK_S**2
-        )
-        self.pose, self.aim_off_m, self.firmness = (
-            before.pose,
-            np.zeros(3),
-            2 * firmness(climber.poser),
-        )
+        bends = np.diff(whole, 2, axis=0)
+        self.accelerations = (bends[1:] + bends[:-1]) / (2 * TICK_S**2)
+        self.pose, self.aim_off_m = before.pose, np.zeros(3)
+        self.firmness = 2 * firmness(climber.poser)
         self.forces_n: dict[Limb, Floats] = {}
         self.sag_m: Floats | None = None
         self.jolt_m_s = 0.0  # how much faster or slower the moving limb goes than it should
@@ -60,12 +56,8 @@ class Tracker:
 
     def control(self, tick: int) -> Floats:
         """Set the fingers' servos, and give the others' for each step of the tick."""
-        climber, poser, data, swing = (
-            self.climber,
-            self.climber.poser,
-            self.climber.data,
-            self.swing,
-        )
+        climber, swing = self.climber, self.swing
+        poser, data = climber.poser, climber.data
         loads = {self.newest: self.loading[tick]} if self.newest else {}
         reaching = {}
         if swing:

@@ -51,6 +51,7 @@ class Library:
     def __init__(self, physique: Physique, store: Store | None) -> None:
         self.physique, self.store, self.hand = physique, store, hand_measures(physique)
         self.known = [entry for entry in shipped() if np.allclose(entry.hand, self.hand, SAME_HAND)]
+        self.fitted: dict[str, Entry] = {}
         self.found: dict[tuple[Site, str], tuple[Grasp, ...]] = {}
 
     def grasps(self, site: Site, side: str) -> Work[tuple[Grasp, ...]]:
@@ -60,10 +61,17 @@ class Library:
             if _unlike_m(entry, profile_m) > ALIKE_M:
                 entry = yield from self._learned(site, side == "R", entry, NEW_SHAPE_GENERATIONS)
             elif not any(entry is own for own in self.known):
-                sample = sample_site(self.physique, entry.name)
-                entry = yield from self._learned(sample, False, entry, NEW_HAND_GENERATIONS)
+                entry = yield from self._fitted(entry)
             self.found[site, side] = entry.grasps
         return self.found[site, side]
+
+    def _fitted(self, entry: Entry) -> Work[Entry]:
+        """A shipped shape's grasps, for this hand."""
+        if entry.name not in self.fitted:
+            sample = sample_site(self.physique, entry.name)
+            fitted = yield from self._learned(sample, False, entry, NEW_HAND_GENERATIONS)
+            self.fitted[entry.name] = fitted
+        return self.fitted[entry.name]
 
     def _learned(self, site: Site, mirrored: bool, like: Entry, generations: int) -> Work[Entry]:
         profile_m = site.profile_m[::-1] if mirrored else site.profile_m

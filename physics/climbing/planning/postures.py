@@ -122,9 +122,8 @@ class Postures:
         """With every limb in its place, but no weight on `free`. `near` holds it to `start`."""
         supports = {limb: purchase for limb, purchase in places.items() if limb != free}
         wish = self._wish(places, supports, variation)
-        if (
-            free and variation.crouch > 0
-        ):  # it does not sink to sit low, but it does not rise either
+        # It does not sink to sit low, but it does not rise either.
+        if free and variation.crouch > 0:
             stay = Lean("pelvis", Z, start[2], STAYING_FIRMNESS * variation.crouch)
             wish = wish._replace(leans=[*wish.leans, stay])
         if near:
