@@ -27,6 +27,13 @@ def did_you_mean(wanted: str, known: Iterable[str]) -> str:
     return f" Did you mean '{names[closest[0]]}'?" if closest else ""
 
 
+def listed(names: Iterable[str], most: int) -> str:
+    """The first so many, and a count of the rest."""
+    names = list(names)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def brief(value: object) -> str:
     """A value's repr, short enough for a message."""
     text = " ".join(repr(value).split())

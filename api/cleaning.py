@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 
-from ..errors import FootfallError, Notice
+from ..errors import FootfallError, Notice, listed
 from ..ga.settings import Settings
 from ..progress import Work, stage
 from ..rigs import rotations
@@ -172,9 +172,8 @@ def _jump_notices(tracks: Sequence[Track], unwrapped: int) -> tuple[Notice, ...]
 def _spike_notices(frames: list[float]) -> tuple[Notice, ...]:
     if not frames:
         return ()
-    listed = ", ".join(f"{frame:g}" for frame in frames[:6])
-    more = f" and {len(frames) - 6} more" if len(frames) > 6 else ""
-    return (Notice("spikes", frames[0], f"Removed spikes at frame {listed}{more}."),)
+    named = listed((f"{frame:g}" for frame in frames), 6)
+    return (Notice("spikes", frames[0], f"Removed spikes at frame {named}."),)
 
 
 def _channel_errors(owner: bpy.types.ID, cleaner: Cleaner) -> Work[tuple[float, float]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import bpy
 import numpy as np
 
-from ..errors import Notice
+from ..errors import Notice, listed
 from .actions import is_discrete, is_locked, label
 from .key_table import POINTS, KeyTable, is_stepped, read_table
 from .tracks import SAME_TIME, Track
@@ -44,9 +44,8 @@ def choose_tracks(
 
 
 def left_alone(code: str, reason: str, names: list[str]) -> Notice:
-    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
     subject = "1 curve was left as it is" if len(names) == 1 else f"{len(names)} curves were left"
-    return Notice(code, None, f"{subject}, {reason}: {', '.join(names[:MOST_NAMED])}{more}.")
+    return Notice(code, None, f"{subject}, {reason}: {listed(names, MOST_NAMED)}.")
 
 
 def _reason(

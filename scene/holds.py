@@ -8,7 +8,7 @@ from itertools import compress
 import bpy
 import numpy as np
 
-from ..errors import FootfallError, Notice, brief
+from ..errors import FootfallError, Notice, brief, listed
 from ..physics.climbing.wall import MOST_HOLDS, OVERHANGS_DEG, Hold, Wall
 from ..rigs.arrays import Floats
 from .armature import MappedArmature
@@ -40,8 +40,8 @@ def read_wall(
     name, members = _members(holds)
     bpy.context.view_layer.update()
     solid, shown = _solids(armature), shown_objects()
-    listed = [obj for obj in solid if obj in members]
-    chosen = [obj for obj in listed if obj in shown] or listed
+    own = [obj for obj in solid if obj in members]
+    chosen = [obj for obj in own if obj in shown] or own
     others = [obj for obj in solid if obj in shown and obj not in members and not _is_skin(obj)]
     hidden = not shown.issuperset(chosen)
     with meshes_on(first_frame, chosen + others, mapped.from_world, hidden=hidden) as meshes:
@@ -157,5 +157,4 @@ def _misplaced(holds: Sequence[Hold], plane: Plane) -> tuple[Notice, ...]:
 
 
 def _named(names: Sequence[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(f"'{name}'" for name in names[:MOST_NAMED]) + more
+    return listed((f"'{name}'" for name in names), MOST_NAMED)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ..errors import Notice
+from ..errors import Notice, listed
 from ..progress import Work
 from ..rigs.clip import Clip
 from ..rigs.rotations import angle_rad
@@ -121,9 +121,7 @@ def _misses(armature: bpy.types.Object, mapped: MappedArmature, steered: Steered
 
 
 def _listed(names: Iterable[str]) -> str:
-    names = list(names)
-    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(names[:MOST_NAMED]) + more
+    return listed(names, MOST_NAMED)
 
 
 def _notices(armature: bpy.types.Object, texts: Iterable[str]) -> tuple[Notice, ...]:

@@ -19,9 +19,9 @@ from .baking import Baked, bake, resampled
 from .body.physique import Physique
 from .control.climber import Climber
 from .control.fingers import GRIP_GAIN
-from .control.move import TICK_S
 from .control.purchase import FEET, Limb, standing
 from .grasps.library import Library, Store
+from .model import TICK_S
 from .planning.choosing import Chooser
 from .planning.postures import Postures
 from .planning.search import Search, Step

@@ -16,8 +16,7 @@ from ...rigs.rotations import IDENTITY, about, continuous, from_matrix, inverse,
 from .body.anatomy import SIDES
 from .body.physique import Physique, carrier
 from .control.climber import Climber
-from .control.move import TICK_S
-from .model import Model
+from .model import TICK_S, Model
 
 CALM_TICKS = 3.0  # contacts ring faster than this, and no frame rate could show it
 FOREARM_TWIST, NECK_SHARE = 0.5, 0.45  # of the hand's twist, and of the head's turn

@@ -19,12 +19,14 @@ from .wall import Wall
 Model: TypeAlias = Any  # MuJoCo's have no types
 Data: TypeAlias = Any
 STEP_S = 0.004
+TICK_STEPS = 5  # between one run of a controller and the next
+TICK_S = TICK_STEPS * STEP_S
 ROOT = 6  # freedoms: three slides, and then turns about Z, X and Y
 SKIN_FRICTION, SOLE_FRICTION, CLOTH_FRICTION = 1.0, 1.3, 0.3
 DAMPING_S, FINGER_DAMPING_S = 0.07, 0.03  # a servo's, over its stiffness
 ARMATURE, FINGER_ARMATURE = 0.01, 0.002
 CONTACT = {"solref": (2 * STEP_S, 1), "solimp": (0.98, 0.995, 0.001)}
-ARMS, LEGS = Group.LEFT_ARM | Group.RIGHT_ARM, Group.LEFT_LEG | Group.RIGHT_LEG
+LEGS = Group.LEFT_LEG | Group.RIGHT_LEG
 TOUCHES = {
     Group.LEFT_ARM: Group.TRUNK | LEGS | Group.RIGHT_ARM,
     Group.RIGHT_ARM: Group.TRUNK | LEGS,
@@ -67,9 +69,9 @@ def build(links: Sequence[Link], wall: Wall, *, floor: bool = True, margin_m: fl
         ) from None
 
 
-def hold_numbers(wall: Wall, *, floor: bool = True) -> list[int]:
+def hold_numbers(wall: Wall) -> list[int]:
     """The hold of each of the model's first shapes, or -1 for the wall and the floor."""
-    return [-1] * (1 + floor) + [n for n, hold in enumerate(wall.holds) for _ in hold.pieces_m]
+    return [-1, -1] + [n for n, hold in enumerate(wall.holds) for _ in hold.pieces_m]
 
 
 def _scenery(assets: Element, world: Element, wall: Wall, floor: bool) -> None:

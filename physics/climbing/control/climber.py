@@ -11,10 +11,10 @@ import numpy as np
 
 from ....rigs.arrays import Floats
 from ..body.physique import Physique
-from ..model import ROOT, build, hold_numbers
+from ..model import ROOT, TICK_S, build, hold_numbers
 from ..wall import Wall
 from .fingers import GRIP_GAIN, Fingers
-from .move import TICK_S, Move
+from .move import Move
 from .poser import Poser
 from .purchase import HANDS, Limb, Purchase
 from .rehearsal import rehearse

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ....rigs.arrays import Floats
-from .move import TICK_S
+from ..model import TICK_S
 from .poser import Poser
 
 EYES_M = np.array([0, -0.04, 0.15])  # from the root of the neck

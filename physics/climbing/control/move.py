@@ -11,11 +11,9 @@ import numpy as np
 from ....curves import hermite
 from ....curves.filters import smoothstep
 from ....rigs.arrays import Floats
-from ..model import STEP_S
+from ..model import TICK_S
 from .purchase import Limb, Purchase
 
-TICK_STEPS = 5
-TICK_S = TICK_STEPS * STEP_S
 CLOSE_S, PLANT_S, ONWARD_S = 0.26, 0.16, 0.7
 
 

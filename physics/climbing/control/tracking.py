@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ....rigs.arrays import Floats
-from ..model import DAMPING_S, ROOT
-from .move import TICK_S, TICK_STEPS, Move
+from ..model import DAMPING_S, ROOT, TICK_S, TICK_STEPS
+from .move import Move
 from .poser import Goal, Wish
 from .purchase import Limb, Purchase
 from .rehearsal import firmness

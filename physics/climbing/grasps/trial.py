@@ -14,14 +14,12 @@ from ..body.anatomy import MUSCLES
 from ..body.links import Group
 from ..body.physique import Physique
 from ..control.fingers import GRIP_GAIN, Fingers
-from ..model import DAMPING_S, ROOT, STEP_S, build
+from ..model import DAMPING_S, ROOT, TICK_S, TICK_STEPS, build
 from ..sites import Site
 from ..wall import Hold, Wall
 from .grasp import APPROACH_M, MIRROR, palm_axes
 from .synergies import preshaped
 
-TICK_STEPS = 5
-TICK_S = TICK_STEPS * STEP_S
 APPROACH_STEPS, CLOSE_TICKS = 20, 8
 SOFT_M = 0.008  # an open hand may start this far into the hold
 HARDEST_N, USUAL_N = 1200.0, 400.0

@@ -6,10 +6,10 @@ import pytest
 
 from footfall.physics.climbing.ascent import ascend
 from footfall.physics.climbing.control.climber import Climber, Mishap, Moment
-from footfall.physics.climbing.control.move import TICK_S, Move
+from footfall.physics.climbing.control.move import Move
 from footfall.physics.climbing.control.poser import Poser
 from footfall.physics.climbing.control.purchase import FEET, HANDS
-from footfall.physics.climbing.model import ROOT
+from footfall.physics.climbing.model import ROOT, TICK_S
 from footfall.physics.climbing.planning.ratio import need, ratio
 from footfall.physics.climbing.setting import set_route
 from footfall.progress import finish
